@@ -2,12 +2,9 @@ package eks
 
 import (
 	"cmp"
-	"regexp"
 
 	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/kube"
-	"github.com/ekskit/ekskit/internal/token"
-	"github.com/ekskit/ekskit/internal/values"
 )
 
 // AddonProps describes an EKS add-on.
@@ -87,13 +84,4 @@ func (p AddonProps) check(l *check.List) {
 		accounts = append(accounts, identity.ServiceAccount)
 	}
 	checkDistinct(l, "PodIdentities", accounts)
-}
-
-var addonVersionPattern = regexp.MustCompile(`^v\d+\.\d+\.\d+-[0-9A-Za-z]+(\.[0-9A-Za-z]+)+$`)
-
-func checkAddonSettings(l *check.List, version, configuration string) {
-	if token.Literal(version) != "" && !addonVersionPattern.MatchString(version) {
-		l.Errorf("addon-version", "Version", "%q is not an add-on version. Give a whole one, such as v1.12.4-eksbuild.1, from `aws eks describe-addon-versions`.", version)
-	}
-	values.Check(l, "Configuration", token.Literal(configuration))
 }

@@ -2,13 +2,11 @@ package eks
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 
 	"github.com/ekskit/ekskit/internal/cdkapp"
 	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/iamdoc"
-	"github.com/ekskit/ekskit/internal/values"
 )
 
 const (
@@ -49,16 +47,6 @@ func (p ClusterProps) checkAddons(l *check.List) {
 	if _, err := withWindowsIPAM(a.VpcCNI.Configuration); err != nil {
 		in.Errorf("settings-syntax", "VpcCNI.Configuration", "Windows adds a setting to it, which needs its text at synthesis. Give a literal JSON or YAML object.")
 	}
-}
-
-func withWindowsIPAM(configuration string) (string, error) {
-	settings, err := values.Parse(configuration)
-	if err != nil {
-		return "", err
-	}
-	settings["enableWindowsIpam"] = "true"
-	merged, err := json.Marshal(settings)
-	return string(merged), err
 }
 
 func (c *Cluster) buildAddons() {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awseksv2"
-	"github.com/aws/jsii-runtime-go"
 
 	"github.com/ekskit/ekskit/constructs/eks"
 	"github.com/ekskit/ekskit/constructs/internal/controller"
@@ -94,9 +93,7 @@ func (k *Karpenter) install(props *kubectl.Props) {
 	eks.WaitForNodes(k.chart, k.cluster)
 
 	apply := func(m manifest) awseksv2.KubernetesManifest {
-		applied := awseksv2.NewKubernetesManifest(k, jsii.String(m.kind+"-"+m.name), &awseksv2.KubernetesManifestProps{
-			Cluster: kube, Manifest: &[]*values.Tree{&m.tree}, Prune: jsii.Bool(false),
-		})
+		applied := controller.Apply(k.site, m.kind+"-"+m.name, kube, m.tree)
 		applied.Node().AddDependency(k.chart)
 		return applied
 	}

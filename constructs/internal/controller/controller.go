@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
-	"github.com/aws/aws-cdk-go/awscdk/v2/awseksv2"
-	"github.com/aws/jsii-runtime-go"
 
 	"github.com/ekskit/ekskit/constructs/eks"
 	"github.com/ekskit/ekskit/internal/cdkapp"
@@ -75,22 +73,4 @@ func ForGitOps(site cdkapp.Site, trees ...values.Tree) string {
 		}
 	})
 	return yaml
-}
-
-// Chart is a Helm release that bears its chart's name.
-type Chart struct {
-	Name, Repository, Version, Namespace string
-	Values                               values.Tree
-}
-
-// Install adds the release, and has CloudFormation wait until its pods are ready.
-func (c Chart) Install(site cdkapp.Site, id string, cluster awseksv2.ICluster) awseksv2.HelmChart {
-	props := &awseksv2.HelmChartProps{
-		Cluster: cluster, Chart: &c.Name, Release: &c.Name, Repository: &c.Repository, Version: &c.Version, Namespace: &c.Namespace,
-		Wait: jsii.Bool(true), Timeout: awscdk.Duration_Minutes(jsii.Number(10)),
-	}
-	if len(c.Values) > 0 {
-		props.Values = &c.Values
-	}
-	return awseksv2.NewHelmChart(site.Construct, &id, props)
 }

@@ -1,0 +1,29 @@
+package eks
+
+import (
+	"encoding/json"
+	"regexp"
+
+	"github.com/ekskit/ekskit/internal/check"
+	"github.com/ekskit/ekskit/internal/token"
+	"github.com/ekskit/ekskit/internal/values"
+)
+
+var addonVersionPattern = regexp.MustCompile(`^v\d+\.\d+\.\d+-[0-9A-Za-z]+(\.[0-9A-Za-z]+)+$`)
+
+func checkAddonSettings(l *check.List, version, configuration string) {
+	if token.Literal(version) != "" && !addonVersionPattern.MatchString(version) {
+		l.Errorf("addon-version", "Version", "%q is not an add-on version. Give a whole one, such as v1.12.4-eksbuild.1, from `aws eks describe-addon-versions`.", version)
+	}
+	values.Check(l, "Configuration", token.Literal(configuration))
+}
+
+func withWindowsIPAM(configuration string) (string, error) {
+	settings, err := values.Parse(configuration)
+	if err != nil {
+		return "", err
+	}
+	settings["enableWindowsIpam"] = "true"
+	merged, err := json.Marshal(settings)
+	return string(merged), err
+}
