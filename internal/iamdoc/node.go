@@ -6,6 +6,9 @@ import (
 )
 
 // AWS managed policies that nodes use themselves.
+//
+// Policy compared with eksctl-io/eksctl v0.230.0.
+// Policy compared with aws/amazon-vpc-cni-k8s v1.23.0.
 const (
 	WorkerNodePolicy = "AmazonEKSWorkerNodePolicy"
 	RegistryPolicy   = "AmazonEC2ContainerRegistryPullOnly"
@@ -42,9 +45,16 @@ func (r Rendered) ServesHost() bool {
 }
 
 // IPv6CNI is what the VPC CNI needs in an IPv6 cluster. AWS has no managed policy for it.
+//
+// Subnet discovery reads subnets and security groups from 1.22.1, and the CNI does not start if it is denied. Like
+// upstream's policy, this one cannot create or modify network interfaces: the default settings do not depend on that,
+// and it would let a node change the security groups of any interface.
+//
+// Policy compared with aws/amazon-vpc-cni-k8s v1.23.0.
 func IPv6CNI(partition string) Document {
 	return New(
-		Allow("*", "ec2:DescribeInstanceTypes", "ec2:DescribeInstances", "ec2:DescribeNetworkInterfaces", "ec2:DescribeTags"),
+		Allow("*", "ec2:DescribeInstanceTypes", "ec2:DescribeInstances", "ec2:DescribeNetworkInterfaces",
+			"ec2:DescribeSecurityGroups", "ec2:DescribeSubnets", "ec2:DescribeTags"),
 		Allow("arn:"+partition+":ec2:*:*:network-interface/*", "ec2:AssignIpv6Addresses", "ec2:CreateTags"),
 	)
 }

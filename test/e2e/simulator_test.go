@@ -81,12 +81,18 @@ func simulate(t *testing.T, policies []json.RawMessage, requests []request) (all
 }
 
 // policiesIn returns the identity policies of a stage's one stack, with deploy-time values filled in.
-func policiesIn(t *testing.T, assembly, stage string) (policies []json.RawMessage) {
+func policiesIn(t *testing.T, assembly, stage string) []json.RawMessage {
 	t.Helper()
 	templates, err := filepath.Glob(filepath.Join(assembly, "assembly-"+stage, "*.template.json"))
 	require.NoError(t, err)
 	require.Len(t, templates, 1)
-	raw, err := os.ReadFile(templates[0])
+	return policiesNamed(t, templates[0], "")
+}
+
+// policiesNamed returns those of a template's identity policies whose logical id holds idPart.
+func policiesNamed(t *testing.T, templatePath, idPart string) (policies []json.RawMessage) {
+	t.Helper()
+	raw, err := os.ReadFile(templatePath)
 	require.NoError(t, err)
 	var template struct {
 		Resources map[string]struct {
@@ -95,8 +101,8 @@ func policiesIn(t *testing.T, assembly, stage string) (policies []json.RawMessag
 		}
 	}
 	require.NoError(t, json.Unmarshal(raw, &template))
-	for _, resource := range template.Resources {
-		if resource.Type == "AWS::IAM::ManagedPolicy" || resource.Type == "AWS::IAM::Policy" {
+	for id, resource := range template.Resources {
+		if strings.Contains(id, idPart) && (resource.Type == "AWS::IAM::ManagedPolicy" || resource.Type == "AWS::IAM::Policy") {
 			policy, err := json.Marshal(resolved(t, resource.Properties.PolicyDocument))
 			require.NoError(t, err)
 			policies = append(policies, policy)

@@ -61,7 +61,7 @@ func TestOnlyActionsThatTakeNoResourceAreGrantedOnAll(t *testing.T) {
 	t.Parallel()
 	input, err := json.Marshal(actionsOnEveryResource(t, filepath.Join(offline(t).synth("scenario=grants"), "grants.template.json")))
 	require.NoError(t, err)
-	for _, sample := range []string{"ec2:DescribeTags", "xray:PutTraceSegments", "autoscaling:DescribeAutoScalingGroups", "pricing:GetProducts"} {
+	for _, sample := range []string{"ec2:DescribeTags", "route53:ListHostedZones", "xray:PutTraceSegments", "autoscaling:DescribeAutoScalingGroups", "pricing:GetProducts"} {
 		require.Contains(t, string(input), sample)
 	}
 	tool(t, "test/e2e/simulator/node_modules/.package-lock.json")
