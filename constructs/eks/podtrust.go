@@ -13,7 +13,9 @@ import (
 	"github.com/ekskit/ekskit/internal/values"
 )
 
-// trustPolicy admits one service account of one cluster.
+// trustPolicy admits one service account of one cluster. EKS sends the three tags with each Pod Identity session.
+//
+// Policy compared with eksctl-io/eksctl v0.230.0.
 func (p PodIdentityProps) trustPolicy(site cdkapp.Site, cluster *clusterView) values.Tree {
 	if p.usesIRSA() {
 		if p.OIDCProviderArn == "" {

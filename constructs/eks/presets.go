@@ -24,7 +24,7 @@ const (
 	PresetEBS PolicyPreset = "ebs"
 	// PresetCloudWatch is CloudWatchAgentServerPolicy.
 	PresetCloudWatch PolicyPreset = "cloudwatch"
-	// PresetEFS is AmazonEFSCSIDriverPolicy.
+	// PresetEFS is AmazonEFSCSIDriverPolicy, which does not cover the driver's S3 Files volumes.
 	PresetEFS PolicyPreset = "efs"
 	// PresetExternalDNS lets ExternalDNS change the records of every hosted zone.
 	PresetExternalDNS PolicyPreset = "external-dns"
@@ -35,10 +35,14 @@ const (
 )
 
 var managedPresets = map[PolicyPreset]string{
+	// Policy compared with eksctl-io/eksctl v0.230.0.
 	PresetImageBuilder: "AmazonEC2ContainerRegistryPowerUser",
-	PresetEBS:          "service-role/AmazonEBSCSIDriverPolicy",
-	PresetEFS:          "service-role/AmazonEFSCSIDriverPolicy",
 	PresetCloudWatch:   "CloudWatchAgentServerPolicy",
+	// The driver now suggests AmazonEBSCSIDriverPolicyV2, which would cut off volumes that lack the driver's tags.
+	// Policy compared with kubernetes-sigs/aws-ebs-csi-driver v1.64.0.
+	PresetEBS: "service-role/AmazonEBSCSIDriverPolicy",
+	// Policy compared with kubernetes-sigs/aws-efs-csi-driver v3.4.1.
+	PresetEFS: "service-role/AmazonEFSCSIDriverPolicy",
 }
 
 func (p PolicyPreset) isManaged() bool { return managedPresets[p] != "" }
@@ -64,13 +68,18 @@ func (p PolicyPreset) document(site cdkapp.Site, cluster string) iamdoc.Document
 	case PresetAutoscaler:
 		return autoscaler.Policy(site.Partition(), *awscdk.Aws_REGION(), *awscdk.Aws_ACCOUNT_ID(), cluster)
 	case PresetExternalDNS:
+		// Releases before 0.16 read a zone's tags with ListTagsForResource.
+		// Policy compared with kubernetes-sigs/external-dns v0.22.0.
 		return iamdoc.New(
 			iamdoc.Allow(route53+"hostedzone/*", "route53:ChangeResourceRecordSets", "route53:ListResourceRecordSets", "route53:ListTagsForResource", "route53:ListTagsForResources"),
 			iamdoc.Allow("*", "route53:ListHostedZones"))
 	case PresetCertManager:
+		// Policy compared with cert-manager/cert-manager v1.21.1.
 		return iamdoc.New(iamdoc.Allow(route53+"hostedzone/*", "route53:ChangeResourceRecordSets", "route53:ListResourceRecordSets"),
 			iamdoc.Allow(route53+"change/*", "route53:GetChange"), iamdoc.Allow("*", "route53:ListHostedZonesByName"))
 	default: // PresetXRay
+		// Policy compared with aws/aws-xray-daemon v3.6.6.
+		// Policy compared with aws-observability/aws-otel-collector v0.49.0.
 		return iamdoc.New(iamdoc.Allow("*", "xray:GetSamplingRules", "xray:GetSamplingStatisticSummaries", "xray:GetSamplingTargets",
 			"xray:PutTelemetryRecords", "xray:PutTraceSegments"))
 	}

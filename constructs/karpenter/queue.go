@@ -22,6 +22,8 @@ func (k *Karpenter) buildQueue() {
 	k.needs = append(k.needs, k.queue)
 	arn := k.queue.AttrArn()
 
+	// Upstream also admits sqs.amazonaws.com, and the rules of any account. Only this account's rules send anything.
+	// Policy compared with aws/karpenter-provider-aws v1.14.1.
 	deliver := iamdoc.Trust(iamdoc.Values{"events.amazonaws.com"}, "sqs:SendMessage")
 	deliver.Resource = iamdoc.Values{*arn}
 	rules := iamdoc.ARN{Partition: k.site.Partition(), Service: "events", Region: *awscdk.Aws_REGION(), Account: *awscdk.Aws_ACCOUNT_ID(), Resource: "rule/*"}

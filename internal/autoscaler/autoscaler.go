@@ -24,7 +24,10 @@ func Release(minor kube.Minor) (version string, known bool) {
 	return minor.String() + ".0", false
 }
 
-// Policy lets the autoscaler resize the groups of one cluster, from zero too.
+// Policy lets the autoscaler resize the groups of one cluster, from zero too. Upstream's README also lists
+// DescribeAutoScalingInstances, which none of the releases above calls.
+//
+// Policy compared with kubernetes/autoscaler cluster-autoscaler-1.36.1.
 func Policy(partition, region, account, cluster string) iamdoc.Document {
 	// EKS puts both tags on the Auto Scaling group of every managed nodegroup.
 	resize := iamdoc.Allow("arn:"+partition+":autoscaling:"+region+":"+account+":autoScalingGroup:*:autoScalingGroupName/*",

@@ -1,5 +1,6 @@
 # What Karpenter's controller may do, for every release. The grants are those of the CloudFormation template that
 # aws/karpenter-provider-aws publishes with each release, with the two departures that are marked below.
+# Policy compared with aws/karpenter-provider-aws v1.14.1.
 #
 # Any entry may end in "since X" and "before Y". An entry for a released version never changes: users have it deployed.
 

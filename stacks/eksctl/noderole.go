@@ -15,6 +15,8 @@ var nodePresets = map[string]eks.PolicyPreset{
 }
 
 // allOfEFS is what efs means to eksctl. It is far more than eks.PresetEFS, and pods may rely on that.
+//
+// Policy compared with eksctl-io/eksctl v0.230.0.
 var allOfEFS = iamdoc.New(iamdoc.Allow("*", "elasticfilesystem:*", "ec2:CreateNetworkInterface", "ec2:DeleteNetworkInterface",
 	"ec2:DescribeNetworkInterfaceAttribute", "ec2:DescribeNetworkInterfaces", "ec2:DescribeSubnets", "ec2:ModifyNetworkInterfaceAttribute"))
 

@@ -4,6 +4,7 @@ const (
 	anyExample = `\w+ `
 	awsPolicy  = ` Policy::arn:<AWS::Partition>:iam::aws:policy/`
 	ownARN     = ` Resource::arn:<AWS::Partition>:`
+	ipv6CNI    = anyExample + `IAM5 \w+[Ii]pv6[Cc]ni\w+`
 	scaler     = anyExample + `IAM5 \w+[Aa]utoscaler\w+`
 	karpenter  = `karpenter IAM5 KarpenterPolicy\w+`
 )
@@ -18,6 +19,9 @@ var acknowledged = map[string]string{
 	`(eksctl|mixednodes) IAM4 \w+` + awsPolicy + `(AmazonSSMManagedInstanceCore|AWSXRayDaemonWriteAccess|service-role/AmazonEBSCSIDriverPolicy)`: "The example asks for this policy, itself or through eksctl's defaults",
 	`mixednodes IAM5 InferenceRolePolicyreadmodels\w+ Resource::arn:aws:s3:::amzn-s3-demo-bucket/models/\*`:                                      "The example's own policy, for the objects under one prefix",
 	`importedcluster IAM5 RoleGrants\w+ (Action::s3:(GetBucket|GetObject|List)\*|Resource::.*:amzn-s3-demo-bucket/\*)`:                           "What CDK's GrantRead writes for one bucket",
+
+	ipv6CNI + ` Resource::\*`:                           "Describe calls that take no resource",
+	ipv6CNI + ownARN + `ec2:\*:\*:network-interface/\*`: "The interfaces are created with the nodes",
 
 	scaler + ` Resource::\*`: "Describe calls that take no resource",
 	scaler + ownARN + `(autoscaling:.*:autoScalingGroup:\*:autoScalingGroupName/\*|eks:.*:nodegroup/\w+/\*/\*)`: "EKS generates these names; the path or a tag condition keeps the grant to one cluster",

@@ -34,6 +34,17 @@ func synthesizeExample(t *testing.T, name string) []string {
 	return templates
 }
 
+// synthesizeIPv6 returns the template of a cluster that has the CNI's IPv6 policy on the node role and on the CNI's own.
+func synthesizeIPv6(t *testing.T) []string {
+	t.Helper()
+	app := snapshot.NewApp(t)
+	stacks.NewClusterStack(app, "prod", &stacks.ClusterStackProps{Cluster: eks.ClusterProps{
+		Name: "prod", Version: "1.35", IPFamily: eks.IPv6, CoreAddons: eks.CoreAddons{VpcCNIRole: true},
+	}})
+	require.NoError(t, stacks.Synth(app))
+	return []string{filepath.Join(*app.Outdir(), "prod.template.json")}
+}
+
 var nagRule = regexp.MustCompile(`^(?:AwsSolutions-|CdkNagValidationFailure\[AwsSolutions-)(\w+)(?:\[(.*?)\]: |\]?: )`)
 
 // nag returns the findings of the AwsSolutions pack, each as "rule logical-id detail". It reads the finished
@@ -61,11 +72,15 @@ func nag(t *testing.T, template string) (findings []string) {
 func TestExamplesHaveOnlyAcknowledgedNagFindings(t *testing.T) {
 	examples, err := os.ReadDir(filepath.Join(root, "examples"))
 	require.NoError(t, err)
-	idle := maps.Clone(acknowledged)
+	apps := map[string][]string{"ipv6roles": synthesizeIPv6(t)}
 	for _, example := range examples {
-		for _, template := range synthesizeExample(t, example.Name()) {
+		apps[example.Name()] = synthesizeExample(t, example.Name())
+	}
+	idle := maps.Clone(acknowledged)
+	for name, templates := range apps {
+		for _, template := range templates {
 			for _, finding := range nag(t, template) {
-				finding = example.Name() + " " + finding
+				finding = name + " " + finding
 				known := false
 				for pattern := range acknowledged {
 					if regexp.MustCompile("^" + pattern + "$").MatchString(finding) {
