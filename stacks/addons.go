@@ -59,7 +59,7 @@ type AddonsStack struct {
 
 // NewAddonsStack defines a stack that deploys after the cluster's nodegroup stacks, and is destroyed before them.
 func NewAddonsStack(scope constructs.Construct, id string, cluster eks.ICluster, props *AddonsStackProps) *AddonsStack {
-	s, p := &AddonsStack{}, cdkapp.OrZero(props)
+	s, p := &AddonsStack{}, cdkapp.Props(props)
 	initStack(s, scope, id, p.StackProps, p.checkKeys)
 	eks.WaitForNodes(s, cluster)
 	s.addons = makeEach(group(s, "Addons"), cluster, p.namedAddons(), eks.NewAddon)

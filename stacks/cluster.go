@@ -29,7 +29,7 @@ type ClusterStack struct {
 
 // NewClusterStack defines a stack with one cluster.
 func NewClusterStack(scope constructs.Construct, id string, props *ClusterStackProps) *ClusterStack {
-	s, p := &ClusterStack{}, cdkapp.OrZero(props)
+	s, p := &ClusterStack{}, cdkapp.Props(props)
 	initStack(s, scope, id, p.StackProps, func(*check.List) {})
 	s.cluster = eks.NewCluster(s, "Cluster", &p.Cluster)
 	return s

@@ -31,7 +31,7 @@ type KarpenterStack struct {
 // NewKarpenterStack defines a stack that deploys after the nodegroup stacks on which the controller runs,
 // and is destroyed before them.
 func NewKarpenterStack(scope constructs.Construct, id string, cluster eks.ICluster, props *KarpenterStackProps) *KarpenterStack {
-	s, p := &KarpenterStack{}, cdkapp.OrZero(props)
+	s, p := &KarpenterStack{}, cdkapp.Props(props)
 	initStack(s, scope, id, p.StackProps, func(*check.List) {})
 	eks.WaitForNodes(s, cluster)
 	s.karpenter = karpenter.New(s, "Karpenter", cluster, &p.Karpenter)

@@ -7,6 +7,7 @@ import (
 	"github.com/ekskit/ekskit/constructs/eks"
 	"github.com/ekskit/ekskit/internal/cdkapp"
 	"github.com/ekskit/ekskit/internal/check"
+	"github.com/ekskit/ekskit/internal/nils"
 )
 
 // NodegroupStackProps describes a NodegroupStack.
@@ -44,7 +45,7 @@ type NodegroupStack struct {
 
 // NewNodegroupStack defines a stack of nodegroups. It must deploy to the cluster's account and region.
 func NewNodegroupStack(scope constructs.Construct, id string, cluster eks.ICluster, props *NodegroupStackProps) *NodegroupStack {
-	s, p := &NodegroupStack{cluster: cluster}, cdkapp.OrZero(props)
+	s, p := &NodegroupStack{cluster: cluster}, cdkapp.Props(props)
 	initStack(s, scope, id, p.StackProps, p.checkKeys)
 	if p.NodeRole != nil {
 		s.role = eks.NewNodeRole(s, roleID, cluster, p.NodeRole)
@@ -66,7 +67,7 @@ func (s *NodegroupStack) NodeRole() eks.INodeRole {
 	if s.role != nil {
 		return s.role
 	}
-	if made, isMade := s.cluster.(*eks.Cluster); s.cluster == nil || isMade && made == nil {
+	if nils.IsEmpty(s.cluster) {
 		return nil
 	}
 	return s.cluster.NodeRole()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/constructs-go/constructs/v10"
@@ -90,8 +91,8 @@ type Platform struct {
 
 // NewPlatform defines the stacks of a platform in an app or a stage.
 func NewPlatform(scope constructs.Construct, id string, props *PlatformProps) *Platform {
-	pl, p := &Platform{nodegroups: map[string]*NodegroupStack{}}, cdkapp.OrZero(props)
-	constructs.NewConstruct_Override(pl, scope, jsii.String(cmp.Or(id, "Unnamed")))
+	pl, p := &Platform{nodegroups: map[string]*NodegroupStack{}}, cdkapp.Props(props)
+	constructs.NewConstruct_Override(pl, cdkapp.At(scope).Construct, jsii.String(cmp.Or(id, "Unnamed")))
 	prefix := id
 	if stage := *awscdk.Stage_Of(pl).StageName(); stage != "" {
 		prefix = stage + "-" + prefix
@@ -120,6 +121,11 @@ func NewPlatform(scope constructs.Construct, id string, props *PlatformProps) *P
 		pl.karpenter = NewKarpenterStack(pl, karpenterStackID, cluster, &KarpenterStackProps{named(karpenterStackID, awscdk.StackProps{}), *p.Karpenter})
 		if pl.addons != nil {
 			pl.karpenter.AddStackDependency(pl.addons, jsii.String("Karpenter's nodes need the add-ons until they have drained"))
+		}
+	}
+	for _, child := range *pl.Node().Children() {
+		if stack := cdkapp.At(child.(awscdk.Stack)).Stack; strings.HasPrefix(stack.Name, prefix+"-") {
+			stack.NamePrefix = prefix
 		}
 	}
 	return pl

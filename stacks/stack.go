@@ -11,7 +11,9 @@ import (
 	"github.com/ekskit/ekskit/constructs/eks"
 	"github.com/ekskit/ekskit/internal/cdkapp"
 	"github.com/ekskit/ekskit/internal/check"
+	"github.com/ekskit/ekskit/internal/nils"
 	"github.com/ekskit/ekskit/internal/text"
+	"github.com/ekskit/ekskit/internal/token"
 )
 
 var stackNamePattern = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]{0,127}$`)
@@ -21,7 +23,7 @@ func initStack(stack awscdk.Stack, scope constructs.Construct, id string, props 
 	name := id
 	if props.StackName != nil {
 		name = *props.StackName
-	} else if scope != nil && cdkapp.At(scope).Path != "" {
+	} else if !nils.Is(scope) && cdkapp.At(scope).Path != "" {
 		name = "prefix-" + text.Cut(id, 100) // CDK prefixes the name, and shortens the result
 	}
 	valid := stackNamePattern.MatchString(name) && id != ""
@@ -29,7 +31,7 @@ func initStack(stack awscdk.Stack, scope constructs.Construct, id string, props 
 		props.StackName = jsii.String("invalid-" + text.Hash(id, name))
 	}
 	cdkapp.InitStack(stack, scope, id, &props).Check(func(l *check.List) {
-		if !valid {
+		if !valid && !token.IsPlaceholder(name) {
 			l.Errorf("stack-name", "", "CloudFormation refuses %q in a stack's name. Use up to 128 letters, digits and hyphens, beginning with a letter, as the id or as StackName.", strings.TrimPrefix(name, "prefix-"))
 		}
 		checkProps(l)
@@ -39,7 +41,7 @@ func initStack(stack awscdk.Stack, scope constructs.Construct, id string, props 
 // checkIDs refuses the map keys that cannot be construct ids.
 func checkIDs[V any](l *check.List, field string, entries map[string]V) {
 	for _, id := range check.SortedKeys(entries) {
-		if !usableID(id) {
+		if !usableID(id) && !token.IsPlaceholder(id) {
 			l.Errorf("construct-id", check.Key(field, id), "this key names a construct. Use letters, digits, '-', '_' and '.', beginning with a letter or digit, other than Default and Resource.")
 		}
 	}

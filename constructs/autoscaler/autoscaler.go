@@ -64,7 +64,9 @@ type Props struct {
 }
 
 // Validate returns every problem that can be found without an app or the cluster.
-func (p Props) Validate() error { return check.Run(func(l *check.List) { p.check(l) }) }
+func (p Props) Validate() error {
+	return check.Props(p, func(p Props, l *check.List) { p.check(l) })
+}
 
 var releasePattern = regexp.MustCompile(`^v?(1\.\d+)\.\d+$`)
 
@@ -76,7 +78,7 @@ func (p Props) identity() eks.PodIdentityProps {
 }
 
 func (p Props) check(l *check.List) values.Tree {
-	if p.Version != "" && !releasePattern.MatchString(p.Version) {
+	if p.Version != "" && !releasePattern.MatchString(p.Version) && !l.AwaitsLookup(p.Version) {
 		l.Errorf("version-format", "Version", "%q is not a release of Cluster Autoscaler. Give a literal such as 1.35.2.", p.Version)
 	}
 	l.Include(p.identity().Validate())
@@ -124,14 +126,19 @@ func New(scope constructs.Construct, id string, cluster eks.ICluster, props *Pro
 	a := &Autoscaler{}
 	a.site = cdkapp.Init(a, scope, id)
 	cluster = required.Cluster(a, cluster)
-	p := cdkapp.OrZero(props)
+	p := cdkapp.Props(props)
 	if !a.site.Check(func(l *check.List) {
 		a.overrides, a.version = p.check(l), p.release(l, kube.ParseMinor(cluster.Version()))
 	}) {
 		p = Props{} // build something, so that the rest of the program runs
 	}
 	a.cluster, a.chartVersion = cluster.Name(), cmp.Or(p.ChartVersion, releases.Chart)
-	cdkapp.Claim(a.site, "Cluster Autoscaler for "+a.cluster, "Two would fight over the same groups: remove one.")
+	if other, taken := cdkapp.First[*Autoscaler](a.site, a.cluster); taken {
+		a.site.Check(func(l *check.List) {
+			l.Warnf("declared-twice", "", "%s also sets up Cluster Autoscaler for %s, and two that run fight over the same groups. Remove one.", other.Site.Path, a.cluster)
+		})
+	}
+	cdkapp.Declare(a.site, a.cluster, a)
 
 	identity := p.identity()
 	identity.InlinePolicies = map[string]string{name: releases.Policy(a.site.Partition(), *awscdk.Aws_REGION(), *awscdk.Aws_ACCOUNT_ID(), a.cluster).JSON()}

@@ -21,6 +21,7 @@ import (
 	"github.com/ekskit/ekskit/internal/cdkapp"
 	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/iamdoc"
+	"github.com/ekskit/ekskit/internal/nils"
 )
 
 // Cluster is an awseks.Cluster with a shared node role that is mapped in aws-auth. It is an eks.ICluster,
@@ -40,8 +41,8 @@ func (m mappedCluster) legacy() awseks.Cluster { return m.cluster }
 // ClusterFromCDK makes a shared node role for cluster, maps it, and publishes both as eks.ClusterFromCDK does.
 // scope must be in the cluster's stack. The two give the same logical ids, so that a cluster can leave aws-auth.
 func ClusterFromCDK(scope constructs.Construct, id string, cluster awseks.Cluster, props *eks.FromCDKProps) Cluster {
-	scope = cdkapp.InStack(scope, id).Construct
-	p := cdkapp.OrZero(props)
+	scope, cluster = cdkapp.InStack(scope, id).Construct, nils.Plain(cluster)
+	p := cdkapp.Props(props)
 	p.NodeRole = withEntryChoice(p.NodeRole, cluster)
 	view := eks.ClusterFromCDK(scope, id, cluster, &p)
 	mapRole(cdkapp.At(scope.Node().FindChild(&id).(constructs.Construct)), cluster, view.NodeRole(), false)
@@ -52,10 +53,10 @@ func ClusterFromCDK(scope constructs.Construct, id string, cluster awseks.Cluste
 // that use the role may be anywhere.
 func NewNodeRole(scope constructs.Construct, id string, cluster Cluster, props *eks.NodeRoleProps) *eks.NodeRole {
 	var legacy awseks.Cluster
-	if cluster != nil {
+	if !nils.Is(cluster) {
 		legacy = cluster.legacy()
 	}
-	p := withEntryChoice(cdkapp.OrZero(props), legacy)
+	p := withEntryChoice(cdkapp.Props(props), legacy)
 	role := eks.NewNodeRole(scope, id, cluster, &p)
 	mapRole(cdkapp.At(role), legacy, role, p.Windows)
 	return role

@@ -47,7 +47,7 @@ const (
 )
 
 // Validate returns every problem that can be found without an app.
-func (p AccessEntryProps) Validate() error { return check.Run(p.check) }
+func (p AccessEntryProps) Validate() error { return check.Props(p, AccessEntryProps.check) }
 
 var (
 	accessPolicyPattern = regexp.MustCompile(`^(?:arn:[a-z-]+:eks::aws:cluster-access-policy/)?([0-9A-Za-z]+)$`)
@@ -82,7 +82,7 @@ func (p AccessEntryProps) check(l *check.List) {
 	if reservedIdentity.MatchString(p.Username) {
 		l.Errorf("kubernetes-identity", "Username", "EKS refuses %q: it may not begin with system:, eks:, aws:, amazon: or iam:. Choose another.", p.Username)
 	}
-	if before, _, templated := strings.Cut(p.Username, "{{SessionName"); templated && !strings.Contains(before, ":") {
+	if before, _, templated := strings.Cut(p.Username, "{{SessionName"); templated && !strings.Contains(before, ":") && !token.In(before) {
 		l.Errorf("kubernetes-identity", "Username", "EKS refuses %q. Put a colon before the session name, as in admin:{{SessionName}}.", p.Username)
 	}
 }
@@ -92,6 +92,7 @@ func (a AccessPolicy) check(l *check.List) {
 		l.Errorf("arn-syntax", "Name", "%q is not an EKS access policy, which is not an IAM policy. Give a name such as eks.ViewPolicy.", a.Name)
 	}
 	check.WholeList(l, "Namespaces", a.Namespaces)
+	check.NotEmptied(l, "Namespaces", a.Namespaces, "the whole cluster")
 	for i, namespace := range a.Namespaces {
 		kube.CheckNamespace(l, check.Index("Namespaces", i), strings.ReplaceAll(namespace, "*", "x"))
 	}
@@ -109,7 +110,7 @@ type userEntry struct{}
 // NewAccessEntry defines an access entry, in any stack. Node roles get theirs from NewNodeRole.
 func NewAccessEntry(scope constructs.Construct, id string, cluster ICluster, props *AccessEntryProps) *AccessEntry {
 	e := &AccessEntry{}
-	site, p := cdkapp.Init(e, scope, id), cdkapp.OrZero(props)
+	site, p := cdkapp.Init(e, scope, id), cdkapp.Props(props)
 	c := viewOf(site, cluster)
 	if site.Check(func(l *check.List) {
 		p.check(l)
@@ -157,15 +158,23 @@ type entryClaim struct{ declared bool }
 
 func claimEntry(site cdkapp.Site, cluster *clusterView, principalArn string, declared bool) {
 	principal := cmp.Or(principalAliases(site)[principalArn], principalArn)
-	key := cluster.name + " " + principal
+	key := cdkapp.Key(cluster.name, principal)
 	claims := cdkapp.Find[entryClaim](site, key)
-	switch i := slices.IndexFunc(claims, func(c cdkapp.Declared[entryClaim]) bool { return c.Value.declared || declared }); {
-	case i >= 0:
+	i := slices.IndexFunc(claims, func(c cdkapp.Declared[entryClaim]) bool { return c.Value.declared })
+	switch {
+	case token.IsPlaceholder(principalArn):
+	case i >= 0 && declared:
 		site.Check(func(l *check.List) {
 			l.Errorf("already-declared", "", "%s already gets an access entry on the cluster %s through %s, and a principal can have only one. Merge the two, or share one NodeRole.",
 				cmp.Or(token.Literal(principal), "this principal"), cluster.name, claims[i].Site.Path)
 		})
-	case len(claims) == 0:
+	case i >= 0 || declared && len(claims) > 0:
+		site.Check(func(l *check.List) {
+			l.Warnf("entry-may-exist", "", "this and %s both admit %s to the cluster %s. EKS creates an entry for a nodegroup whose role has none, and a declared entry fails after that. Share one NodeRole, or deploy the entry first.",
+				claims[max(i, 0)].Site.Path, cmp.Or(token.Literal(principal), "one role"), cluster.name)
+		})
+	}
+	if declared || len(claims) == 0 {
 		cdkapp.Declare(site, key, entryClaim{declared})
 	}
 }

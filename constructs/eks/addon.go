@@ -37,7 +37,7 @@ var (
 // as with WaitForNodes.
 func NewAddon(scope constructs.Construct, id string, cluster ICluster, props *AddonProps) *Addon {
 	a := &Addon{identities: map[string]*PodIdentity{}}
-	site, p := cdkapp.Init(a, scope, id), cdkapp.OrZero(props)
+	site, p := cdkapp.Init(a, scope, id), cdkapp.Props(props)
 	c := viewOf(site, cluster)
 	valid := site.Check(func(l *check.List) {
 		p.check(l)

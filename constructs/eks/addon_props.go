@@ -45,7 +45,7 @@ const (
 )
 
 // Validate returns every problem that can be found without an app.
-func (p AddonProps) Validate() error { return check.Run(p.check) }
+func (p AddonProps) Validate() error { return check.Props(p, AddonProps.check) }
 
 // addonNamespaces is where add-ons run. A pod role trusts one namespace, so a guess would leave pods without credentials.
 var addonNamespaces = map[string]string{

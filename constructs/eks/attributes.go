@@ -55,7 +55,7 @@ type ClusterAttributes struct {
 }
 
 // Validate returns every problem that can be found without an app.
-func (a ClusterAttributes) Validate() error { return check.Run(a.check) }
+func (a ClusterAttributes) Validate() error { return check.Props(a, ClusterAttributes.check) }
 
 func (a ClusterAttributes) identity() identity {
 	return identity{a.Name, a.Version, a.IPFamily, a.AuthenticationMode}
@@ -91,7 +91,7 @@ func checkKnownServiceCIDR(l *check.List, cidr string, family IPFamily) {
 // ClusterFromAttributes describes an existing cluster in the account and region of scope's stack.
 // It makes no resource, and the result works from any stack of the app.
 func ClusterFromAttributes(scope constructs.Construct, id string, attributes *ClusterAttributes) ICluster {
-	site, a := cdkapp.NewSite(scope, id), cdkapp.OrZero(attributes)
+	site, a := cdkapp.NewSite(scope, id), cdkapp.Props(attributes)
 	c := newClusterView(site, a.identity())
 	valid := site.Check(func(l *check.List) {
 		a.check(l)

@@ -36,11 +36,11 @@ func (f *feed) warnIfCarried(reader cdkapp.Site, values ...string) {
 	})
 }
 
-func refuseExportOfCertificate(reader cdkapp.Site, certificate string) {
+func warnOfCertificateExport(reader cdkapp.Site, certificate string) {
 	if len(stacksBehind(reader, certificate)) == 0 {
 		return
 	}
 	reader.Check(func(l *check.List) {
-		l.Errorf("certificate-export", "", "it needs the cluster's CA data from another stack, and that is longer than an export may be. Call ClusterFromCDK in the cluster's own stack, which publishes it as an SSM parameter.")
+		l.Warnf("certificate-export", "", "it needs the cluster's CA data from another stack, whose deploy fails if CDK exports it: it is longer than an export may be. Call ClusterFromCDK in the cluster's own stack, which publishes it as an SSM parameter.")
 	})
 }

@@ -44,7 +44,7 @@ type Cluster struct {
 // NewCluster defines a cluster and publishes what other stacks need to add nodes to it.
 func NewCluster(scope constructs.Construct, id string, props *ClusterProps) *Cluster {
 	c := &Cluster{}
-	site, p := cdkapp.Init(c, scope, id), cdkapp.OrZero(props)
+	site, p := cdkapp.Init(c, scope, id), cdkapp.Props(props)
 	c.cluster = newClusterView(site, p.identity())
 
 	valid := site.Check(func(l *check.List) {
@@ -106,7 +106,9 @@ func (c *Cluster) buildControlPlane(site cdkapp.Site) {
 	if props.EncryptionConfig != nil {
 		cdkapp.Acknowledge(c.resource, "W9009", "EKS ignores the deprecated Resources list; that CloudFormation takes a key without it is unconfirmed")
 	}
-	c.buildLogGroup()
+	if !p.Logs.NoLogGroup {
+		c.buildLogGroup()
+	}
 	if p.OIDCProvider {
 		c.provider = awsiam.NewCfnOIDCProvider(c, jsii.String("OidcProvider"), &awsiam.CfnOIDCProviderProps{
 			Url: c.resource.AttrOpenIdConnectIssuerUrl(), ClientIdList: jsii.Strings("sts.amazonaws.com"),
@@ -118,8 +120,10 @@ func (c *Cluster) buildControlPlane(site cdkapp.Site) {
 	})
 }
 
+// Policy compared with eksctl-io/eksctl v0.230.0.
 func (c *Cluster) buildRole(site cdkapp.Site) string {
 	if existing := roleArn(c.props.ExistingRole, c.props.ExistingRoleArn); existing != "" {
+		expectTrust(site, c.props.ExistingRole, "eks.")
 		return existing
 	}
 	policies := []string{"AmazonEKSClusterPolicy"}
@@ -234,7 +238,7 @@ func (c *Cluster) CfnRole() awsiam.CfnRole { return c.role }
 // CfnOIDCProvider returns the IAM OIDC provider, or nil without OIDCProvider.
 func (c *Cluster) CfnOIDCProvider() awsiam.CfnOIDCProvider { return c.provider }
 
-// CfnLogGroup returns the log group of the control plane.
+// CfnLogGroup returns the log group of the control plane, or nil with Logs.NoLogGroup.
 func (c *Cluster) CfnLogGroup() awslogs.CfnLogGroup { return c.logGroup }
 
 // CfnVpc returns the cluster's own VPC, or nil when it was given one. The subnets and gateways are under its scope.

@@ -19,7 +19,7 @@ import (
 )
 
 // Validate returns every problem that can be found without an app.
-func (p ClusterProps) Validate() error { return check.Run(p.check) }
+func (p ClusterProps) Validate() error { return check.Props(p, ClusterProps.check) }
 
 func (p ClusterProps) identity() identity {
 	return identity{p.Name, p.Version, p.IPFamily, p.AuthenticationMode}
@@ -45,8 +45,8 @@ func (p ClusterProps) check(l *check.List) {
 func (p ClusterProps) checkVersion(l *check.List) {
 	switch minor := kube.ParseMinor(p.Version); {
 	case minor == 0:
-	case minor < kube.OldestCreatable:
-		l.Errorf("version-retired", "Version", "EKS no longer creates clusters of Kubernetes %s. Use %s or later.", minor, kube.OldestStandard)
+	case minor < kube.OldestSupported:
+		l.Warnf("version-retired", "Version", "support for Kubernetes %s has ended, so EKS may refuse to create this cluster, and upgrades a live one by itself. Use %s or later.", minor, kube.OldestStandard)
 	case minor < kube.OldestStandard:
 		l.Warnf("extended-support", "Version", "standard support for Kubernetes %s has ended, and extended support costs more. Move toward %s.", minor, kube.OldestStandard)
 	case minor > kube.Newest:
@@ -70,6 +70,7 @@ func (p ClusterProps) checkVpc(l *check.List) {
 	case p.makesVpc():
 		v.check(l.In("NewVpc"))
 	case p.Vpc == nil && nodeSubnets == 0:
+		l.AwaitsLookup(p.VpcID) // a selection from a VPC that has not been looked up can be empty
 		l.Errorf("required", "PrivateSubnets", "is missing, and VpcID does not tell the subnets. Give PrivateSubnets or PublicSubnets.")
 	case p.Vpc == nil:
 		checkControlPlaneSubnets(l, p.existingSubnets().controlPlane)
@@ -93,7 +94,7 @@ func (v VpcProps) check(l *check.List) {
 }
 
 func (v VpcProps) block() (netip.Prefix, bool) {
-	return network.ParseIPv4(cmp.Or(v.CIDR, network.DefaultCIDR))
+	return network.ParseIPv4(cmp.Or(token.Literal(v.CIDR), network.DefaultCIDR))
 }
 
 func checkControlPlaneSubnets(l *check.List, subnets []Subnet) {
@@ -101,7 +102,8 @@ func checkControlPlaneSubnets(l *check.List, subnets []Subnet) {
 	for _, subnet := range subnets {
 		zones[cmp.Or(subnet.Zone, subnet.ID)] = true // a subnet of unknown zone may be in a new one
 	}
-	if len(zones) < 2 {
+	// One looked-up text may be split into several subnets.
+	if len(zones) < 2 && !slices.ContainsFunc(subnets, func(s Subnet) bool { return token.IsPlaceholder(s.ID) || token.IsPlaceholder(s.Zone) }) {
 		l.Errorf("control-plane-zones", "ControlPlaneSubnets", "EKS needs subnets in two availability zones, and these cover %d. Add a subnet in another zone.", len(zones))
 	}
 }
@@ -131,7 +133,9 @@ func (p ClusterProps) limitsPublicEndpoint() bool {
 
 func (p ClusterProps) checkEndpoint(l *check.List) {
 	check.OneOf(l, "EndpointAccess", p.EndpointAccess, EndpointPublicAndPrivate, EndpointPublicOnly, EndpointPrivateOnly)
-	check.Exclusive(l, "PublicCIDRs", len(p.PublicCIDRs) > 0, "EndpointPrivateOnly", p.EndpointAccess == EndpointPrivateOnly)
+	if p.EndpointAccess != EndpointPrivateOnly {
+		check.NotEmptied(l, "PublicCIDRs", p.PublicCIDRs, "that anyone can reach the endpoint")
+	}
 	check.WholeList(l, "PublicCIDRs", p.PublicCIDRs)
 	if len(p.PublicCIDRs) > 40 {
 		l.Errorf("out-of-range", "PublicCIDRs", "has %d blocks, and EKS allows 40. Merge some.", len(p.PublicCIDRs))
@@ -175,8 +179,9 @@ func (p ClusterProps) checkIAM(l *check.List) {
 	role := l.In("NodeRole")
 	p.NodeRole.check(role)
 	p.NodeRole.checkShared(role)
-	if p.ExistingRoleArn != "" && p.ExistingRoleArn == p.NodeRole.ExistingRoleArn || p.ExistingRole != nil && p.ExistingRole == p.NodeRole.ExistingRole {
-		role.Errorf("role-unfit", "", "nodes cannot run under the control plane's role. Give them another.")
+	sameARN := p.ExistingRoleArn != "" && p.ExistingRoleArn == p.NodeRole.ExistingRoleArn && !token.IsPlaceholder(p.ExistingRoleArn)
+	if sameARN || p.ExistingRole != nil && p.ExistingRole == p.NodeRole.ExistingRole {
+		role.Warnf("role-shared", "", "the nodes would run under the control plane's role, with all its permissions, which EKS may refuse. Give them another.")
 	}
 }
 
@@ -184,6 +189,7 @@ var retentionPeriods = []int{1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180, 365, 400
 
 func (c ControlPlaneLogs) check(l *check.List) {
 	check.Exclusive(l, "Types", len(c.Types) > 0, "Disabled", c.Disabled)
+	check.Exclusive(l, "NoLogGroup", c.NoLogGroup, "RetentionDays or RetainOnDelete, which belong to the group", c.RetentionDays != 0 || c.RetainOnDelete)
 	for i, logType := range c.Types {
 		check.OneOf(l, check.Index("Types", i), cmp.Or(logType, "(empty)"), allLogTypes...)
 	}
@@ -208,7 +214,7 @@ func (p ClusterProps) checkTags(l *check.List) {
 func (p ClusterProps) checkInStack(l *check.List, site cdkapp.Site) {
 	stack := site.Stack
 	if p.IPFamily == IPv6 && stack.Partition() == "aws-cn" {
-		l.Errorf("ipv6-unsupported", "IPFamily", "EKS does not offer IPv6 in %s. Use IPv4.", stack.Region)
+		l.Warnf("ipv6-unseen", "IPFamily", "EKS's documentation says that it does not offer IPv6 in %s. Check that it does by now, or use IPv4.", stack.Region)
 	}
 	for _, zone := range p.NewVpc.Zones {
 		if stack.Region != "" && zonePattern.MatchString(zone) && !strings.HasPrefix(zone, stack.Region) {
@@ -222,7 +228,6 @@ func (p ClusterProps) checkInStack(l *check.List, site cdkapp.Site) {
 		l.Warnf("zones-unnamed", "NewVpc.Zones", "EKS refuses the zone %s, which in some accounts is among the region's first. Name others, from `aws ec2 describe-availability-zones`.", zone)
 	}
 	checkSameAccount(l, "ExistingRole", roleArn(p.ExistingRole, p.ExistingRoleArn), stack)
-	checkTrust(l, "ExistingRole", p.ExistingRole, "eks.")
 	checkKeyRegion(l, "EncryptionKey", keyArn(p.EncryptionKey, p.EncryptionKeyArn), stack)
 	if p.EncryptionKey == nil {
 		return
@@ -237,10 +242,12 @@ func (p ClusterProps) checkInStack(l *check.List, site cdkapp.Site) {
 	}
 }
 
+var keyAlias = regexp.MustCompile(`^alias/[\w/-]+$`)
+
 func checkKey(l *check.List, field string, isObject bool, arn string) {
 	check.Exclusive(l, field, isObject, field+"Arn", arn != "")
-	if parsed, ok := iamdoc.ParseARN(arn); arn != "" && !token.In(arn) && (!ok || parsed.Service != "kms") {
-		l.Errorf("arn-syntax", field+"Arn", "%q is not the ARN of a KMS key. Give one such as arn:aws:kms:us-east-1:111122223333:key/ID.", arn)
+	if parsed, ok := iamdoc.ParseARN(arn); arn != "" && !token.In(arn) && !keyAlias.MatchString(arn) && (!ok || parsed.Service != "kms") {
+		l.Errorf("arn-syntax", field+"Arn", "%q is not the ARN or alias of a KMS key. Give one such as arn:aws:kms:us-east-1:111122223333:key/ID or alias/eks.", arn)
 	}
 }
 

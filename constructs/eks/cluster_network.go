@@ -61,7 +61,7 @@ func (p ClusterProps) existingNetwork(l *check.List) clusterNetwork {
 	if p.IPFamily == IPv6 {
 		for _, id := range idsOf(slices.Concat(n.controlPlane, n.private)) {
 			if subnet, made := cdkapp.Behind[awsec2.CfnSubnet](id); made && subnet.Ipv6CidrBlock() == nil && subnet.Ipv6IpamPoolId() == nil {
-				l.Errorf("ipv6-unsupported", "Vpc", "%s has no IPv6 range. Give the VPC IpProtocol_DUAL_STACK, or use IPv4.", *subnet.Node().Path())
+				l.Warnf("ipv6-unseen", "Vpc", "%s seems to have no IPv6 range, which an IPv6 cluster needs. Give the VPC IpProtocol_DUAL_STACK, or use IPv4.", *subnet.Node().Path())
 				break
 			}
 		}
@@ -74,7 +74,7 @@ func primaryBlock(l *check.List, vpc awsec2.IVpc) netip.Prefix {
 	if made, ok := cdkapp.ChildOf[awsec2.CfnVPC](vpc); ok {
 		cidr = cdkapp.OrZero(made.CidrBlock())
 		if cdkapp.IsFalse(made.EnableDnsHostnames()) {
-			l.Errorf("vpc-dns", "Vpc", "nodes cannot join from a VPC without DNS hostnames and resolution. Turn both on.")
+			l.Warnf("vpc-dns", "Vpc", "nodes may not join from a VPC without DNS hostnames and resolution. Turn both on.")
 		}
 	}
 	block, _ := netip.ParsePrefix(cidr) // invalid means unknown

@@ -42,7 +42,8 @@ type ClusterProps struct {
 	ServiceCIDR string
 	// EndpointAccess is where the Kubernetes API can be reached from. Default: EndpointPublicAndPrivate. In place.
 	EndpointAccess EndpointAccess
-	// PublicCIDRs limits who can reach the public endpoint, with at most 40 blocks. Default: anyone. In place.
+	// PublicCIDRs limits who can reach the public endpoint, with at most 40 blocks. Default: anyone. In place, but
+	// CloudFormation refuses to drop it: write 0.0.0.0/0 instead, and keep it under EndpointPrivateOnly too.
 	PublicCIDRs []string
 	// SecurityGroups adds security groups to the control plane's network interfaces. Default: none. In place.
 	SecurityGroups []awsec2.ISecurityGroup
@@ -77,7 +78,7 @@ type ClusterProps struct {
 	// EncryptionKey is a symmetric key in the cluster's region that encrypts Kubernetes data.
 	// Deleting the key ruins the cluster. Default: a key that AWS owns. Create-only.
 	EncryptionKey awskms.IKey
-	// EncryptionKeyArn is EncryptionKey by ARN. Default: a key that AWS owns. Create-only.
+	// EncryptionKeyArn is EncryptionKey by ARN, or as alias/name. Default: a key that AWS owns. Create-only.
 	EncryptionKeyArn string
 	// Logs configures the control plane's logs.
 	Logs ControlPlaneLogs
@@ -156,6 +157,11 @@ type ControlPlaneLogs struct {
 	// RetainOnDelete keeps the log group when the cluster goes. A new cluster of the same name then fails until the
 	// group is deleted. Default: false. In place.
 	RetainOnDelete bool
+	// NoLogGroup leaves the log group out of the stack. EKS then uses the group that exists, or creates one whose logs
+	// never expire. Set it when an earlier cluster of this name has left its group behind. Default: false. In place, but
+	// setting it deletes the group and its logs unless RetainOnDelete was deployed first, and clearing it fails while
+	// the group exists.
+	NoLogGroup bool
 }
 
 // KeepForever is the RetentionDays for logs that never expire.

@@ -1,6 +1,8 @@
 package eks
 
 import (
+	"errors"
+
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
 	"github.com/aws/constructs-go/constructs/v10"
 )
@@ -9,73 +11,75 @@ import (
 
 var _ ICluster = (*Cluster)(nil)
 
-func (c *Cluster) view() *clusterView {
-	if c == nil {
-		return nil
+func (c *Cluster) view() *clusterView { return c.cluster }
+
+func (c *Cluster) made() *clusterView {
+	if c == nil || c.cluster == nil {
+		panic(errors.New("ekskit: this Cluster is nil or empty. Use the one that eks.NewCluster returns"))
 	}
 	return c.cluster
 }
 
 // Name returns the cluster's name, as a literal.
-func (c *Cluster) Name() string { return c.cluster.Name() }
+func (c *Cluster) Name() string { return c.made().Name() }
 
 // Version returns the Kubernetes version, as a literal.
-func (c *Cluster) Version() string { return c.cluster.Version() }
+func (c *Cluster) Version() string { return c.made().Version() }
 
 // IPFamily returns the address family of pods and services.
-func (c *Cluster) IPFamily() IPFamily { return c.cluster.IPFamily() }
+func (c *Cluster) IPFamily() IPFamily { return c.made().IPFamily() }
 
 // AuthenticationMode returns where the cluster looks up IAM principals.
-func (c *Cluster) AuthenticationMode() AuthenticationMode { return c.cluster.AuthenticationMode() }
+func (c *Cluster) AuthenticationMode() AuthenticationMode { return c.made().AuthenticationMode() }
 
 // NodeRole returns the role that nodegroups share.
-func (c *Cluster) NodeRole() INodeRole { return c.cluster.NodeRole() }
+func (c *Cluster) NodeRole() INodeRole { return c.made().NodeRole() }
 
 // Ref returns the name as a deploy-time value, for scope's stack.
-func (c *Cluster) Ref(scope constructs.Construct) string { return c.cluster.Ref(scope) }
+func (c *Cluster) Ref(scope constructs.Construct) string { return c.made().Ref(scope) }
 
 // Arn returns the cluster's ARN, for scope's stack.
-func (c *Cluster) Arn(scope constructs.Construct) string { return c.cluster.Arn(scope) }
+func (c *Cluster) Arn(scope constructs.Construct) string { return c.made().Arn(scope) }
 
 // SecurityGroupID returns the group of the control plane and the nodes, for scope's stack.
 func (c *Cluster) SecurityGroupID(scope constructs.Construct) string {
-	return c.cluster.SecurityGroupID(scope)
+	return c.made().SecurityGroupID(scope)
 }
 
 // SecurityGroup returns that group as a CDK object, whose new rules land in scope's stack.
 func (c *Cluster) SecurityGroup(scope constructs.Construct) awsec2.ISecurityGroup {
-	return c.cluster.SecurityGroup(scope)
+	return c.made().SecurityGroup(scope)
 }
 
 // Vpc returns the VPC as a CDK object for scope's stack. [ICluster] says how much of it other stacks get.
-func (c *Cluster) Vpc(scope constructs.Construct) awsec2.IVpc { return c.cluster.Vpc(scope) }
+func (c *Cluster) Vpc(scope constructs.Construct) awsec2.IVpc { return c.made().Vpc(scope) }
 
 // VpcID returns the VPC's id, for scope's stack.
-func (c *Cluster) VpcID(scope constructs.Construct) string { return c.cluster.VpcID(scope) }
+func (c *Cluster) VpcID(scope constructs.Construct) string { return c.made().VpcID(scope) }
 
 // Endpoint returns the URL of the Kubernetes API, for scope's stack.
-func (c *Cluster) Endpoint(scope constructs.Construct) string { return c.cluster.Endpoint(scope) }
+func (c *Cluster) Endpoint(scope constructs.Construct) string { return c.made().Endpoint(scope) }
 
 // CertificateAuthority returns the API's CA certificate in base64, for scope's stack.
 func (c *Cluster) CertificateAuthority(scope constructs.Construct) string {
-	return c.cluster.CertificateAuthority(scope)
+	return c.made().CertificateAuthority(scope)
 }
 
 // ServiceCIDR returns the range of Kubernetes services, for scope's stack.
-func (c *Cluster) ServiceCIDR(scope constructs.Construct) string { return c.cluster.ServiceCIDR(scope) }
+func (c *Cluster) ServiceCIDR(scope constructs.Construct) string { return c.made().ServiceCIDR(scope) }
 
 // DNSAddress returns the address of cluster DNS, for scope's stack.
-func (c *Cluster) DNSAddress(scope constructs.Construct) string { return c.cluster.DNSAddress(scope) }
+func (c *Cluster) DNSAddress(scope constructs.Construct) string { return c.made().DNSAddress(scope) }
 
 // OIDCIssuer returns the URL of the OpenID Connect issuer, for scope's stack.
-func (c *Cluster) OIDCIssuer(scope constructs.Construct) string { return c.cluster.OIDCIssuer(scope) }
+func (c *Cluster) OIDCIssuer(scope constructs.Construct) string { return c.made().OIDCIssuer(scope) }
 
 // OIDCProviderArn returns the ARN of the issuer's IAM OIDC provider, for scope's stack.
 func (c *Cluster) OIDCProviderArn(scope constructs.Construct) string {
-	return c.cluster.OIDCProviderArn(scope)
+	return c.made().OIDCProviderArn(scope)
 }
 
 // SubnetIDs returns a selection of the node subnets, for scope's stack. It may be one list token.
 func (c *Cluster) SubnetIDs(scope constructs.Construct, selection SubnetSelection) []string {
-	return c.cluster.SubnetIDs(scope, selection)
+	return c.made().SubnetIDs(scope, selection)
 }

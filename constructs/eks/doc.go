@@ -12,7 +12,8 @@
 // # Props
 //
 // Props are plain Go values, and nil or zero means the default. A string may hold a CDK token unless its comment
-// says that it must be literal. Constructors neither change nor keep the props that they are given.
+// says that it must be literal, and any string may come from a CDK lookup. Constructors neither change nor keep the
+// props that they are given.
 //
 // Each prop's comment gives its default, and what a change does once it is deployed:
 //

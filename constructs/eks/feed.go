@@ -92,6 +92,19 @@ func (f *feed) source() *feed {
 // inSightOf reports whether a reader gets this source's values as they are, and not through exports and parameters.
 func (f *feed) inSightOf(reader cdkapp.Site) bool { return !f.published || f.site.DeploysWith(reader) }
 
+// variant tells apart the feeds that have one name and were given different values. It is empty for all that read
+// the values from the one stack that publishes them.
+func (f *feed) variant(reader cdkapp.Site, of ...contract.Entry) string {
+	if f.values == nil || f.published {
+		return ""
+	}
+	parts := []string{"held"}
+	for _, entry := range of {
+		parts = append(parts, reader.Stable(f.values[entry]))
+	}
+	return cdkapp.Key(parts...)
+}
+
 // readerAt locates the scope that a method of ICluster or INodeRole was given.
 func readerAt(scope constructs.Construct) cdkapp.Site {
 	return cdkapp.InStack(scope, "(a value read from a cluster or role)")
@@ -125,7 +138,7 @@ func (f *feed) reaches(reader cdkapp.Site) bool {
 	if reader.Stack.MayShareEnvironment(f.site.Stack) {
 		return true
 	}
-	return cdkapp.Once(reader, "unreachable "+f.cluster+" "+reader.Stack.Path, func() bool {
+	return cdkapp.Once(reader, cdkapp.Key("unreachable", f.cluster, reader.Stack.Path), func() bool {
 		return reader.Check(func(l *check.List) {
 			l.Errorf("other-environment", "", "this stack deploys to %s, but %s is in %s (%s). Exports and EKS resources reach no other account or region: give both stacks the same Env.",
 				reader.Stack.Environment(), f.subject, f.site.Stack.Environment(), f.site.Path)
@@ -138,12 +151,12 @@ func (f *feed) direct(reader cdkapp.Site, entry contract.Entry) string {
 	switch {
 	case !ok:
 		f.lack(reader, entry)
-		if f.awaitsLookup() {
+		if entry.IsSubnets() {
 			return "subnet-00000000" // CDK's validator still reads this template
 		}
 		return placeholder
 	case entry == contract.CertificateAuthority && !f.published:
-		refuseExportOfCertificate(reader, value)
+		warnOfCertificateExport(reader, value)
 	}
 	return value
 }
@@ -176,9 +189,15 @@ func (f *feed) mayPublishAtDeploy(entry contract.Entry) bool {
 	return false
 }
 
-// awaitsLookup reports whether the subnets are the ones that CDK makes up until it has looked up a VPC.
-// An error then would keep the CLI from doing so.
-func (f *feed) awaitsLookup() bool { return f.values[contract.Subnets(false, "dummy1a")] != "" }
+// awaitsLookup reports whether a lookup has yet to tell which subnets and zones there are.
+func (f *feed) awaitsLookup() bool {
+	for entry, value := range f.values {
+		if _, zone, _ := entry.Zone(); token.IsPlaceholder(zone) || entry == contract.VPC && token.IsPlaceholder(value) {
+			return true
+		}
+	}
+	return false
+}
 
 // await makes a resource wait for what nodes need, where the order of stacks does not already see to it.
 func (f *feed) await(reader cdkapp.Site, resource constructs.IConstruct) {
@@ -189,7 +208,7 @@ func (f *feed) await(reader cdkapp.Site, resource constructs.IConstruct) {
 
 // lack notes a missing value, for one error that names them all.
 func (f *feed) lack(reader cdkapp.Site, entry contract.Entry) {
-	if f.broken || f.awaitsLookup() {
+	if f.broken || entry.IsSubnets() && f.awaitsLookup() {
 		return
 	}
 	if f.mayPublishAtDeploy(entry) {
@@ -243,11 +262,11 @@ func propFor(entry contract.Entry) string {
 func importValue(reader cdkapp.Site, entry contract.Entry, cluster string) string {
 	name := entry.Name(cluster)
 	if entry.Export {
-		return cdkapp.Once(reader, name, func() string { return *awscdk.Fn_ImportValue(&name) })
+		return cdkapp.Once(reader, cdkapp.Key("import", name), func() string { return *awscdk.Fn_ImportValue(&name) })
 	}
 	// The parameter goes in the deployed stack, where the CDK CLI sees it and so never skips a deploy as unchanged.
 	stack := reader.Stack.Top
-	return cdkapp.Once(reader, stack.Path+" "+name, func() string {
+	return cdkapp.Once(reader, cdkapp.Key("parameter", stack.Path, name), func() string {
 		// The CLI keeps a parameter's previous value, so another SSM name needs another logical id.
 		id := "Ssm" + text.Alphanumeric(cluster+entry.Key, 120) + text.Hash(name)
 		return *awscdk.NewCfnParameter(stack.CDK, &id, &awscdk.CfnParameterProps{

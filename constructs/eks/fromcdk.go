@@ -13,6 +13,7 @@ import (
 	"github.com/ekskit/ekskit/internal/cdkapp"
 	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/contract"
+	"github.com/ekskit/ekskit/internal/nils"
 	"github.com/ekskit/ekskit/internal/token"
 )
 
@@ -58,7 +59,7 @@ type FromCDKProps struct {
 
 // Validate returns every problem that can be found without an app.
 func (p FromCDKProps) Validate() error {
-	return check.Run(func(l *check.List) {
+	return check.Props(p, func(p FromCDKProps, l *check.List) {
 		family := IPv4
 		if strings.Contains(p.ServiceCIDR, "::") {
 			family = IPv6 // only the cluster can tell
@@ -81,7 +82,8 @@ func (p FromCDKProps) check(l *check.List, cluster identity) {
 // Call it in the stack that makes the cluster. It then publishes what NewCluster does, so nodegroups work from
 // other stacks and ImportCluster from other apps. For a cluster that uses only aws-auth, see package awsauth.
 func ClusterFromCDK(scope constructs.Construct, id string, cluster CDKCluster, props *FromCDKProps) ICluster {
-	site, p := cdkapp.NewSiteInStack(scope, id), cdkapp.OrZero(props)
+	site, p := cdkapp.NewSiteInStack(scope, id), cdkapp.Props(props)
+	cluster = nils.Plain(cluster)
 	stated := identity{p.Name, p.Version, IPv4, cmp.Or(p.AuthenticationMode, authenticationModeOf(cluster))}
 	if family, _ := enumOf(cluster, "IpFamily"); family == "IP_V6" {
 		stated.family = IPv6

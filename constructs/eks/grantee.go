@@ -3,11 +3,9 @@ package eks
 import (
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
-	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/aws/jsii-runtime-go"
 
 	"github.com/ekskit/ekskit/internal/cdkapp"
-	"github.com/ekskit/ekskit/internal/text"
 )
 
 // grantee is a role as one stack sees it. What CDK's Grant methods give it becomes a policy in that stack.
@@ -19,11 +17,10 @@ type grantee struct {
 	policy   awsiam.CfnPolicy
 }
 
-// grantee returns the one principal that a stack has for the role.
-func (t policyTarget) grantee(scope constructs.Construct) awsiam.IPrincipal {
-	reader := readerAt(scope)
-	return cdkapp.Once(reader, reader.Stack.Path+" "+t.key, func() *grantee {
-		g := &grantee{target: t, site: cdkapp.NewSite(reader.Stack.CDK, "RoleGrants"+text.Hash(t.key))}
+// grantee returns the one principal that a stack has for the role. variant tells apart two roles with one key.
+func (t policyTarget) grantee(reader cdkapp.Site, variant string) awsiam.IPrincipal {
+	return cdkapp.OncePerStack(reader, "RoleGrants", t.key, variant, func(site cdkapp.Site) *grantee {
+		g := &grantee{target: t, site: site}
 		t.arn(g.site) // orders the stacks
 		awsiam.NewArnPrincipal_Override(g, awscdk.Lazy_UncachedString(&arnPerStack{t}, nil))
 		return g

@@ -21,6 +21,9 @@ func roleArn(role awsiam.IRole, arn string) string {
 
 // roleNameIn returns the name at the end of a role's ARN, or "" when a token may hide a path.
 func roleNameIn(arn string) string {
+	if token.IsPlaceholder(arn) {
+		return token.Placeholder
+	}
 	parsed, _ := iamdoc.ParseARN(arn)
 	return token.Literal(parsed.Name())
 }
@@ -64,17 +67,6 @@ func checkSameAccount(l *check.List, field, arn string, stack *cdkapp.Stack) {
 	}
 }
 
-// checkTrust looks into a role that this app makes. The trust policy of an imported one cannot be seen.
-func checkTrust(l *check.List, field string, role awsiam.IRole, servicePrefix string) {
-	made, ok := role.(awsiam.Role)
-	if !ok || made.AssumeRolePolicy() == nil {
-		return
-	}
-	if trust := cdkapp.ResolvedJSON(cdkapp.At(made).Stack, made.AssumeRolePolicy()); !bytes.Contains(trust, []byte(`"`+servicePrefix)) {
-		l.Errorf("role-unfit", field, "%s does not trust %samazonaws.com. Add that to its AssumedBy.", *made.Node().Path(), servicePrefix)
-	}
-}
-
 func checkBoundary(l *check.List, boundary string) {
 	switch {
 	case boundary == "":
@@ -113,9 +105,20 @@ func checkRoleName(l *check.List, field, name string) {
 	}
 }
 
-// claimRoleName catches two roles of one name, which IAM compares without regard to case.
 func claimRoleName(site cdkapp.Site, name string) {
-	if token.Literal(name) != "" {
-		cdkapp.Claim(site, "the role name "+strings.ToLower(name), "Choose another, or leave it to CloudFormation.")
+	cdkapp.ClaimIAMName(site, "role", name, "Choose another name for one of the roles.")
+}
+
+// expectTrust looks into a role that this app makes, once its trust policy is complete. That of an imported role
+// cannot be seen, nor can an override.
+func expectTrust(site cdkapp.Site, role awsiam.IRole, servicePrefix string) {
+	made, ok := role.(awsiam.Role)
+	if !ok || made.AssumeRolePolicy() == nil {
+		return
 	}
+	site.Later(func(l *check.List) {
+		if trust := cdkapp.ResolvedJSON(cdkapp.At(made).Stack, made.AssumeRolePolicy()); !bytes.Contains(trust, []byte(`"`+servicePrefix)) {
+			l.Warnf("role-trust", "ExistingRole", "%s does not seem to trust %samazonaws.com, and EKS refuses such a role. Add that to its AssumedBy.", *made.Node().Path(), servicePrefix)
+		}
+	})
 }

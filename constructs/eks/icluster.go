@@ -1,17 +1,17 @@
 package eks
 
 import (
-	"strings"
+	"slices"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
 	"github.com/aws/constructs-go/constructs/v10"
-	"github.com/aws/jsii-runtime-go"
 
 	"github.com/ekskit/ekskit/internal/cdkapp"
 	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/contract"
 	"github.com/ekskit/ekskit/internal/kube"
+	"github.com/ekskit/ekskit/internal/nils"
 	"github.com/ekskit/ekskit/internal/text"
 	"github.com/ekskit/ekskit/internal/token"
 )
@@ -89,11 +89,13 @@ const (
 // clusterView implements ICluster for all four sources.
 type clusterView struct {
 	name     string
-	minor    kube.Minor // zero after a reported error
+	minor    kube.Minor // zero after a reported error, and until a lookup has run
 	family   IPFamily
 	auth     AuthenticationMode
 	feed     *feed
 	nodeRole INodeRole
+	// awaitsLookup is set when the fields above stand in for values that have not been looked up yet.
+	awaitsLookup bool
 }
 
 // identity is what every source of a cluster states.
@@ -121,6 +123,7 @@ const maxClusterName = 100
 // newClusterView replaces what check refused, so that one mistake does not cause others.
 func newClusterView(site cdkapp.Site, i identity) *clusterView {
 	c := &clusterView{name: i.name, minor: kube.ParseMinor(i.version), family: IPv4, auth: AuthAPI}
+	c.awaitsLookup = slices.ContainsFunc([]string{i.name, i.version, string(i.family), string(i.auth)}, token.IsPlaceholder)
 	if !kube.IsEKSName(i.name, maxClusterName) {
 		c.name = "invalid-" + text.Hash(site.Path)
 	}
@@ -134,9 +137,9 @@ func newClusterView(site cdkapp.Site, i identity) *clusterView {
 	return c
 }
 
-// viewOf opens the cluster argument of a constructor. A nil one is reported and replaced.
+// viewOf opens the cluster argument of a constructor. A nil or empty one is reported and replaced.
 func viewOf(site cdkapp.Site, cluster ICluster) *clusterView {
-	if cluster != nil && cluster.view() != nil {
+	if !nils.Is(cluster) && cluster.view() != nil {
 		return cluster.view()
 	}
 	site.Check(check.NilCluster)
@@ -210,10 +213,6 @@ func (c *clusterView) OIDCIssuer(scope constructs.Construct) string {
 }
 
 func (c *clusterView) OIDCProviderArn(scope constructs.Construct) string {
-	const scheme = "https://"
-	issuer, visible := strings.CutPrefix(c.OIDCIssuer(scope), scheme)
-	if !visible && token.In(issuer) {
-		issuer = *awscdk.Fn_Select(jsii.Number(1), awscdk.Fn_Split(jsii.String(scheme), &issuer, nil))
-	}
+	issuer := readerAt(scope).After(c.OIDCIssuer(scope), "https://")
 	return "arn:" + *awscdk.Aws_PARTITION() + ":iam::" + *awscdk.Aws_ACCOUNT_ID() + ":oidc-provider/" + issuer
 }

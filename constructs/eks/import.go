@@ -33,7 +33,7 @@ func (p ImportProps) identity() identity {
 // ImportCluster reads a cluster by name from the account and region of scope, a stack or an app. It needs no lookup,
 // and gives the same templates as passing the Cluster itself. When the same stage makes that cluster, stacks deploy after it.
 func ImportCluster(scope constructs.Construct, id string, props *ImportProps) ICluster {
-	site, p := cdkapp.NewSite(scope, id), cdkapp.OrZero(props)
+	site, p := cdkapp.NewSite(scope, id), cdkapp.Props(props)
 	c := newClusterView(site, p.identity())
 	c.nodeRole = importedRole(site, c.name, "", false)
 	if site.Check(p.identity().check) {
@@ -50,7 +50,7 @@ func (c *clusterView) checkAgainstSource(l *check.List) {
 	}
 	actual := source.clusterView
 	switch {
-	case source.broken:
+	case source.broken || c.awaitsLookup || actual.awaitsLookup:
 		return
 	case c.minor > actual.minor:
 		l.Errorf("import-mismatch", "Version", "is %s, but %s runs %s, and nodes may not be ahead of it. Upgrade the cluster first.", c.minor, source.site.Path, actual.minor)

@@ -46,12 +46,16 @@ func importedRole(site cdkapp.Site, cluster, exportKey string, windows bool) *ro
 
 // roleOf returns the role that a construct was given, or else the cluster's.
 func roleOf(l *check.List, given INodeRole, cluster *clusterView) *roleView {
-	if given == nil || given.view() == nil {
+	if given == nil {
 		return cluster.nodeRole.view()
 	}
 	role := given.view()
+	if role == nil {
+		l.Errorf("required", "NodeRole", "is an empty NodeRole. Pass the one that NewNodeRole returns, or nil for the cluster's.")
+		return cluster.nodeRole.view()
+	}
 	if role.clusterName != cluster.name && !role.feed.broken && !cluster.feed.broken {
-		l.Errorf("role-of-other-cluster", "NodeRole", "this is %s, which cannot admit nodes to %s. Make a NewNodeRole for this cluster.", role.feed.subject, cluster.name)
+		l.Warnf("role-of-other-cluster", "NodeRole", "this is %s, which declares no access entry on %s and keeps its own stack from being deleted. Make a NewNodeRole for this cluster.", role.feed.subject, cluster.name)
 	}
 	return role
 }
@@ -68,10 +72,15 @@ func (r *roleView) made() *NodeRole {
 
 // identity tells roles apart across the app. An existing role is known by its ARN, however many constructs wrap it.
 func (r *roleView) identity() string {
-	if source := r.feed.source(); source != nil && (source.madeRole == nil || source.madeRole.resource == nil) {
-		return cmp.Or(token.Literal(source.values[contract.RoleARN(r.exportKey)]), r.feed.subject)
+	source := r.feed.source()
+	if source == nil || source.madeRole != nil && source.madeRole.resource != nil {
+		return r.feed.subject
 	}
-	return r.feed.subject
+	described := r.feed.subject
+	if source.madeRole == nil { // several sets of attributes can have one subject
+		described = "the node role of " + source.site.Path
+	}
+	return cmp.Or(token.Literal(source.values[contract.RoleARN(r.exportKey)]), described)
 }
 
 func (r *roleView) arn(reader cdkapp.Site) string {
@@ -98,7 +107,8 @@ func (r *roleView) InstanceProfileName(scope constructs.Construct) string {
 }
 
 func (r *roleView) Grantee(scope constructs.Construct) awsiam.IPrincipal {
-	return r.target().grantee(scope)
+	reader := readerAt(scope)
+	return r.target().grantee(reader, r.feed.variant(reader, contract.RoleARN(r.exportKey)))
 }
 
 // ImportNodeRoleProps names a role that NewNodeRole made in another app.
@@ -110,7 +120,7 @@ type ImportNodeRoleProps struct {
 }
 
 // Validate returns every problem that can be found without an app.
-func (p ImportNodeRoleProps) Validate() error { return check.Run(p.check) }
+func (p ImportNodeRoleProps) Validate() error { return check.Props(p, ImportNodeRoleProps.check) }
 
 func (p ImportNodeRoleProps) check(l *check.List) {
 	if p.ExportKey == "" {
@@ -122,14 +132,14 @@ func (p ImportNodeRoleProps) check(l *check.List) {
 var exportKeyPattern = regexp.MustCompile(`^[0-9A-Za-z-]{0,64}$`)
 
 func checkExportKey(l *check.List, key string) {
-	if !exportKeyPattern.MatchString(key) {
+	if !exportKeyPattern.MatchString(key) && !l.AwaitsLookup(key) {
 		l.Errorf("export-key", "ExportKey", "%q cannot be part of an export's name. Use a literal of 1 to 64 letters, digits and hyphens.", key)
 	}
 }
 
 // ImportNodeRole reads a role other than the cluster's shared one by its export key.
 func ImportNodeRole(scope constructs.Construct, id string, cluster ICluster, props *ImportNodeRoleProps) INodeRole {
-	site, p := cdkapp.NewSite(scope, id), cdkapp.OrZero(props)
+	site, p := cdkapp.NewSite(scope, id), cdkapp.Props(props)
 	c := viewOf(site, cluster)
 	role := importedRole(site, c.name, p.ExportKey, p.Windows)
 	if !site.Check(p.check) {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awseksv2"
 	"github.com/aws/constructs-go/constructs/v10"
@@ -39,7 +41,7 @@ type nodegroupBuilder struct {
 // NewNodegroup defines a managed nodegroup, in the cluster's stack or any other of the same account and region.
 func NewNodegroup(scope constructs.Construct, id string, cluster ICluster, props *NodegroupProps) *Nodegroup {
 	n := &Nodegroup{}
-	b := nodegroupBuilder{NodegroupProps: cdkapp.OrZero(props), id: id, site: cdkapp.Init(n, scope, id)}
+	b := nodegroupBuilder{NodegroupProps: cdkapp.Props(props), id: id, site: cdkapp.Init(n, scope, id)}
 	b.cluster = viewOf(b.site, cluster)
 
 	valid := b.site.Check(b.prepare)
@@ -62,10 +64,13 @@ func NewNodegroup(scope constructs.Construct, id string, cluster ICluster, props
 }
 
 func (b *nodegroupBuilder) prepare(l *check.List) {
-	b.nodegroupPlan = b.plan(l, clusterFacts{minor: b.cluster.minor, ipv6: b.cluster.family == IPv6, join: b.join})
+	b.nodegroupPlan = b.plan(l, clusterFacts{
+		minor: b.cluster.minor, ipv6: b.cluster.family == IPv6, join: b.join,
+		base64: func(text string) string { return *awscdk.Fn_Base64(&text) },
+	})
 	b.role = roleOf(l, b.NodeRole, b.cluster)
 	if windows := b.image.Family() == ami.Windows; windows != b.role.windows {
-		l.Errorf("role-os-mismatch", "NodeRole", "Linux and Windows nodes cannot share a role, because a role has one access entry, of one type. Give this group a NewNodeRole with Windows set to %t.", windows)
+		l.Warnf("role-os-mismatch", "NodeRole", "a role has one access entry, for Linux or for Windows, and pods on nodes of the other kind may get no network. Give this group a NewNodeRole with Windows set to %t.", windows)
 	}
 	checkKeyRegion(l, "Disk.Key", keyArn(b.Disk.Key, b.Disk.KeyArn), b.site.Stack)
 }
@@ -95,11 +100,11 @@ func (b *nodegroupBuilder) buildNodegroup(template LaunchTemplate) awseksv2.CfnN
 		NodeRole:       b.role.arn(b.site),
 		Subnets:        cdkapp.Union(b.subnets),
 		NodegroupName:  cdkapp.Optional(b.Name),
-		AmiType:        cdkapp.Optional(b.image.Type),
+		AmiType:        b.amiType(),
 		Version:        cdkapp.Optional(b.version),
 		ReleaseVersion: cdkapp.Optional(b.ReleaseVersion),
 		CapacityType:   cdkapp.Optional(cmp.Or(b.Capacity, OnDemand)),
-		LaunchTemplate: &awseksv2.CfnNodegroup_LaunchTemplateSpecificationProperty{Id: &template.ID, Version: &template.Version},
+		LaunchTemplate: &awseksv2.CfnNodegroup_LaunchTemplateSpecificationProperty{Id: &template.ID, Version: cdkapp.Optional(template.Version)},
 		ScalingConfig:  b.scaling.property(),
 		UpdateConfig:   b.Update.property(),
 		Tags:           cdkapp.OptionalMap(b.tags),

@@ -4,8 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
-	"github.com/aws/constructs-go/constructs/v10"
 
 	"github.com/ekskit/ekskit/internal/ami"
 	"github.com/ekskit/ekskit/internal/cdkapp"
@@ -18,24 +19,27 @@ const nodegroupQuota = 30
 
 // nodegroupFacts is what the checks on the whole app need of a nodegroup, kept even when its props are refused.
 type nodegroupFacts struct {
-	windows, running, podsReachRole, privateSubnets, publicSubnets bool
+	windows, podsReachRole, privateSubnets, publicSubnets bool
+	scaling                                               Scaling
 }
 
 func (b *nodegroupBuilder) facts() nodegroupFacts {
 	return nodegroupFacts{
 		windows:        b.image.Family() == ami.Windows,
-		running:        b.scaling.Desired > 0,
 		podsReachRole:  b.IMDS == IMDSPods || b.ownTemplate(),
 		privateSubnets: !b.Subnets.Public && len(b.Subnets.IDs) == 0,
 		publicSubnets:  b.Subnets.Public,
+		scaling:        b.scaling,
 	}
 }
 
 // declare makes the nodegroup known to the rest of the app, and sets up the checks that need all of it.
-func (b *nodegroupBuilder) declare(resource constructs.IDependable, facts nodegroupFacts) {
+func (b *nodegroupBuilder) declare(resource awscdk.CfnResource, facts nodegroupFacts) {
 	site, cluster := b.site, b.cluster
-	if facts.running && !facts.windows {
-		cdkapp.Declare(site, cluster.name, runningNodes{resource, slices.ContainsFunc(b.Taints, Taint.repelsAddons)})
+	if size := facts.scaling; !facts.windows && size.mostRunning() > 0 {
+		cdkapp.Declare(site, cluster.name, cdkapp.Nodes{
+			Resource: resource, Count: size.mostRunning(), MayBeEmpty: size.Desired == 0, Tainted: slices.ContainsFunc(b.Taints, Taint.repelsAddons),
+		})
 	}
 	if token.Literal(b.Name) != "" {
 		cdkapp.Claim(site, "the nodegroup "+b.Name+" of "+cluster.name, "Names are unique in a cluster: choose another, or leave it out.")
@@ -50,6 +54,14 @@ func (b *nodegroupBuilder) declare(resource constructs.IDependable, facts nodegr
 	}
 	countNodegroup(site, cluster)
 	site.Later(func(l *check.List) { facts.checkAgainstCluster(l, site, cluster) })
+}
+
+// mostRunning is how many nodes a deploy can count on at best.
+func (s Scaling) mostRunning() int {
+	if s.OmitDesired {
+		return s.Max
+	}
+	return s.Desired
 }
 
 func (t Taint) repelsAddons() bool {
@@ -86,9 +98,9 @@ func (f nodegroupFacts) checkAgainstCluster(l *check.List, site cdkapp.Site, clu
 		return
 	}
 	if !owned.props.Windows {
-		l.Errorf("windows-not-enabled", "OS", "the cluster %s is not prepared for Windows, so pods would get no addresses. Set Windows in its props.", cluster.name)
+		l.Warnf("windows-not-enabled", "OS", "the cluster %s is not prepared for Windows, so pods may get no addresses. Set Windows in its props, or acknowledge this if you prepare its role and the VPC CNI yourself.", cluster.name)
 	}
-	if _, linux := cdkapp.First[runningNodes](site, cluster.name); !linux {
+	if _, linux := cdkapp.First[cdkapp.Nodes](site, cluster.name); !linux {
 		l.Warnf("windows-needs-linux", "OS", "CoreDNS runs only on Linux, and this app gives %s no Linux node. Add a Linux nodegroup.", cluster.name)
 	}
 }
@@ -96,7 +108,7 @@ func (f nodegroupFacts) checkAgainstCluster(l *check.List, site cdkapp.Site, clu
 func checkPublicAddresses(l *check.List, subnetIDs string) {
 	for id := range strings.SplitSeq(subnetIDs, ",") {
 		if subnet, made := cdkapp.Behind[awsec2.CfnSubnet](id); made && cdkapp.IsFalse(subnet.MapPublicIpOnLaunch()) {
-			l.Errorf("public-subnet-no-address", "Subnets.Public", "%s gives instances no public address, which EKS demands of a public subnet. Set MapPublicIpOnLaunch there, or use private subnets.", *subnet.Node().Path())
+			l.Warnf("public-subnet-no-address", "Subnets.Public", "%s seems to give instances no public address, and EKS refuses a nodegroup in such a public subnet. Set MapPublicIpOnLaunch there, or use private subnets.", *subnet.Node().Path())
 			return
 		}
 	}

@@ -151,7 +151,7 @@ func (p NodegroupProps) checkDisk(l *check.List, family ami.Family) {
 	if p.ImageID == "" {
 		ami.CheckDiskSize(l, family, size)
 	}
-	if keyIDOrAlias.MatchString(d.KeyArn) { // EBS takes these too
+	if keyID.MatchString(d.KeyArn) { // EBS takes this too
 		check.Exclusive(in, "Key", d.Key != nil, "KeyArn", true)
 	} else {
 		checkKey(in, "Key", d.Key != nil, d.KeyArn)
@@ -162,7 +162,7 @@ func (p NodegroupProps) checkDisk(l *check.List, family ami.Family) {
 	if token.Literal(d.Device) != "" && !devicePattern.MatchString(d.Device) {
 		in.Errorf("disk-setting", "Device", "%q is not a device name. Give one such as /dev/sda1.", d.Device)
 	}
-	if d.Device != "" && p.ImageID == "" {
+	if d.Device != "" && p.ImageID == "" && d.Device != (ami.Image{OS: string(family)}).DataDevice() && !token.IsPlaceholder(d.Device) {
 		in.Errorf("disk-setting", "Device", "EKS's images use a fixed device, and any other would be a spare disk. Remove it, or set ImageID.")
 	}
 }
@@ -190,8 +190,12 @@ func (p NodegroupProps) checkOwnTemplate(l *check.List) {
 		in.Errorf("required", "ID", "is missing. Give the template's id.")
 	}
 	check.ID(in, "ID", t.ID, "lt")
-	if !token.In(t.Version) && (t.Version == "" || strings.Trim(t.Version, "0123456789") != "") {
-		in.Errorf("template-version", "Version", "%q is not a version number, and without one that changes, edits never reach the nodes. Pass a number, or the template's LatestVersionNumber.", t.Version)
+	const fix = "Pass a number, or the template's LatestVersionNumber."
+	switch {
+	case t.Version == "" || t.Version == "$Latest" || t.Version == "$Default":
+		in.Warnf("template-version", "Version", "%q is not a version number, and without one that changes, edits of the template never reach the nodes. %s", t.Version, fix)
+	case !token.In(t.Version) && strings.Trim(t.Version, "0123456789") != "":
+		in.Errorf("version-format", "Version", "%q is not a version of a launch template. %s", t.Version, fix)
 	}
 	refuseSet(l, "own-template", "cannot apply to your own launch template. Set it there, or remove LaunchTemplate.", []namedProp{
 		{"ImageID", p.ImageID != ""}, {"CapacityReservationID", p.CapacityReservationID != ""}, {"InstanceTags", len(p.InstanceTags) > 0},
@@ -202,4 +206,4 @@ func (p NodegroupProps) checkOwnTemplate(l *check.List) {
 	})
 }
 
-var keyIDOrAlias = regexp.MustCompile(`^([0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|mrk-[0-9a-f]{32}|alias/[\w/-]+)$`)
+var keyID = regexp.MustCompile(`^([0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|mrk-[0-9a-f]{32})$`)

@@ -20,9 +20,10 @@ const (
 
 // clusterFacts is what planning a nodegroup needs of its cluster. The zero value stands for any cluster.
 type clusterFacts struct {
-	minor kube.Minor
-	ipv6  bool
-	join  func(ami.Family) userdata.Join // asked only for a custom image
+	minor  kube.Minor
+	ipv6   bool
+	join   func(ami.Family) userdata.Join // asked only for a custom image
+	base64 func(string) string            // encodes at deploy time
 }
 
 // nodegroupPlan is every decision about a nodegroup, made without jsii.
@@ -38,7 +39,7 @@ type nodegroupPlan struct {
 
 // Validate returns every problem that can be found without an app or the cluster.
 func (p NodegroupProps) Validate() error {
-	return check.Run(func(l *check.List) { p.plan(l, clusterFacts{}) })
+	return check.Props(p, func(p NodegroupProps, l *check.List) { p.plan(l, clusterFacts{}) })
 }
 
 func (p NodegroupProps) ownTemplate() bool { return p.LaunchTemplate != LaunchTemplate{} }
@@ -53,7 +54,7 @@ func (p NodegroupProps) plan(l *check.List, cluster clusterFacts) nodegroupPlan 
 		plan.taints = append(plan.taints, kube.Taint{Key: taint.Key, Value: taint.Value, Effect: string(taint.Effect)})
 	}
 	kube.CheckNodeLabels(l, "Labels", p.Labels)
-	kube.CheckTaints(l, "Taints", plan.taints)
+	kube.CheckNodegroupTaints(l, "Taints", plan.taints)
 
 	minor := p.nodeVersion(l, cluster.minor)
 	if minor != 0 && !p.customImage() {
@@ -100,6 +101,9 @@ func (p NodegroupProps) nodegroupTags(l *check.List) map[string]string {
 	}
 	for _, resource := range check.SortedKeys(p.ResourceHints) {
 		field, amount := check.Key("ResourceHints", resource), p.ResourceHints[resource]
+		if l.AwaitsLookup(resource) {
+			continue
+		}
 		if !kube.IsQualifiedName(resource) || !kube.IsQuantity(amount) && !token.In(amount) {
 			l.Errorf("resource-hint", field, "%q is not an amount of a Kubernetes resource. Give a pair such as ephemeral-storage and 90Gi.", amount)
 			continue
@@ -162,14 +166,14 @@ func (p NodegroupProps) checkRelease(l *check.List, family ami.Family, minor kub
 		l.Warnf("windows-release-pinned", "ReleaseVersion", "Windows images are withdrawn after four months, and the group can then launch no node. Remove it.")
 	case family != ami.AL2023 && family != ami.AL2: // Bottlerocket numbers its releases by itself
 	case match == nil:
-		l.Errorf("release-version", "ReleaseVersion", "%q is not a release of Amazon Linux for EKS. Give one such as 1.35.2-20260714.", p.ReleaseVersion)
+		l.Warnf("release-version-unknown", "ReleaseVersion", "%q does not look like a release of Amazon Linux for EKS, and is passed on as it is. Give one such as 1.35.2-20260714.", p.ReleaseVersion)
 	case minor != 0 && kube.ParseMinor(match[1]) != minor:
 		l.Errorf("release-version", "ReleaseVersion", "%s is for Kubernetes %s, and these nodes run %s. Pin a release of %[3]s, or set Version to %[2]s.", p.ReleaseVersion, match[1], minor)
 	}
 }
 
 func (p NodegroupProps) renderUserData(l *check.List, plan nodegroupPlan, cluster clusterFacts) string {
-	in := userdata.Input{Scripts: p.Scripts, Kubelet: userdata.Kubelet(p.Kubelet), NodeConfig: p.NodeConfig, BottlerocketSettings: p.BottlerocketSettings}
+	in := userdata.Input{Scripts: p.Scripts, Kubelet: userdata.Kubelet(p.Kubelet), NodeConfig: p.NodeConfig, BottlerocketSettings: p.BottlerocketSettings, Base64: cluster.base64}
 	if p.ImageID != "" {
 		in.Join = &userdata.Join{}
 		if cluster.join != nil {

@@ -108,8 +108,8 @@ type Scaling struct {
 	// Desired is the number to start with. Default: Min. In place: a change resizes a live group without regard to
 	// disruption budgets, and one to Min or Max may snap the group back to it. See OmitDesired.
 	Desired int
-	// OmitDesired leaves the size to an autoscaler. Set it once the group exists: whether CloudFormation creates a
-	// group without a desired size is unconfirmed. Min and Max must then always enclose the live size. For a deploy
+	// OmitDesired leaves the size to an autoscaler. Set it once the group exists, since CloudFormation cannot create a
+	// group without a desired size. Min and Max must then always enclose the live size. For a deploy
 	// that replaces the group, give the live size as Desired instead. Default: false. In place.
 	OmitDesired bool
 }
@@ -217,8 +217,8 @@ type Kubelet struct {
 	KubeReserved map[string]string
 	// SystemReserved is set aside for the operating system. Default: the image's. Rolls.
 	SystemReserved map[string]string
-	// EvictionHard is the thresholds at which pods are evicted, as in {"memory.available": "5%"}. Default: the image's.
-	// Rolls.
+	// EvictionHard is the thresholds at which pods are evicted, as in {"memory.available": "5%"}. Except on AL2023,
+	// the signals that it leaves out are turned off. Default: the image's. Rolls.
 	EvictionHard map[string]string
 	// ClusterDNS is the DNS servers that pods use. Default: the cluster's. Rolls.
 	ClusterDNS []string
@@ -230,7 +230,8 @@ type Kubelet struct {
 type LaunchTemplate struct {
 	// ID is the template's id. Required. Replaces.
 	ID string
-	// Version is a version number, such as the template's LatestVersionNumber. Required. Rolls.
+	// Version is a version number, such as the template's LatestVersionNumber. Default: the template's default
+	// version at the time, which later edits do not change. Rolls.
 	Version string
 	// CustomImage says that the template names an AMI, for which it must also hold the bootstrap. Default: false.
 	// Replaces.

@@ -28,7 +28,7 @@ type NodePolicyProps struct {
 }
 
 // Validate returns every problem that can be found without an app.
-func (p NodePolicyProps) Validate() error { return check.Run(p.check) }
+func (p NodePolicyProps) Validate() error { return check.Props(p, NodePolicyProps.check) }
 
 func (p NodePolicyProps) policies() policySet {
 	return policySet{p.ManagedPolicies, p.ManagedPolicyRefs, p.InlinePolicies, p.Statements, p.Presets}
@@ -50,7 +50,7 @@ type NodePolicy struct {
 // NewNodePolicy attaches policies to a node role from any stack or app.
 func NewNodePolicy(scope constructs.Construct, id string, cluster ICluster, props *NodePolicyProps) *NodePolicy {
 	n := &NodePolicy{}
-	site, p := cdkapp.Init(n, scope, id), cdkapp.OrZero(props)
+	site, p := cdkapp.Init(n, scope, id), cdkapp.Props(props)
 	c, policies := viewOf(site, cluster), p.policies()
 	var role *roleView
 	if !site.Check(func(l *check.List) {

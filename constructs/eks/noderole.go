@@ -2,6 +2,7 @@ package eks
 
 import (
 	"cmp"
+	"errors"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awseksv2"
@@ -36,7 +37,7 @@ const sharedRoleID = "NodeRole"
 // NewNodeRole defines a role for some of a cluster's nodes. Pass it as NodegroupProps.NodeRole.
 func NewNodeRole(scope constructs.Construct, id string, cluster ICluster, props *NodeRoleProps) *NodeRole {
 	r := &NodeRole{}
-	site, p := cdkapp.Init(r, scope, id), cdkapp.OrZero(props)
+	site, p := cdkapp.Init(r, scope, id), cdkapp.Props(props)
 	key := p.ExportKey
 	if key == "" || !exportKeyPattern.MatchString(key) {
 		key = text.Alphanumeric(id, 40) + text.Hash(site.Stack.Name, site.PathInStack())
@@ -70,6 +71,7 @@ func (r *NodeRole) build(site cdkapp.Site, cluster *clusterView, p NodeRoleProps
 			Roles: cdkapp.Union([]string{name}), InstanceProfileName: cdkapp.Optional(p.InstanceProfileName), Path: cdkapp.Optional(p.Path),
 		})
 		v[contract.InstanceProfile(exportKey)] = *r.profile.Ref()
+		cdkapp.ClaimIAMName(site, "instance profile", p.InstanceProfileName, "Set another InstanceProfileName for one of the node roles.")
 	}
 	feed := r.role.feed
 	feed.madeRole = r
@@ -93,6 +95,7 @@ func (r *NodeRole) buildRole(site cdkapp.Site, cluster *clusterView, p NodeRoleP
 		if name = cmp.Or(roleNameIn(arn), p.Name); name == "" {
 			name = *p.ExistingRole.RoleName()
 		}
+		expectTrust(site, p.ExistingRole, "ec2.")
 		return arn, name
 	}
 	policies := p.policies()
@@ -128,12 +131,13 @@ func (p NodeRoleProps) defaultPolicies(family IPFamily) []string {
 }
 
 // ec2Principals is what a node role trusts. Without a region, a condition picks China's extra name at deploy time.
+// Policy compared with eksctl-io/eksctl v0.230.0.
 func ec2Principals(site cdkapp.Site) iamdoc.Values {
 	stack := site.Stack
 	if stack.Region != "" {
 		return iamdoc.EC2Principals(stack.Partition())
 	}
-	return iamdoc.Values{cdkapp.Once(site, "ec2 principals "+stack.Path, func() string {
+	return iamdoc.Values{cdkapp.Once(site, cdkapp.Key("ec2 principals", stack.Path), func() string {
 		china := awscdk.NewCfnCondition(stack.CDK, jsii.String("EkskitInChina"), &awscdk.CfnConditionProps{
 			Expression: awscdk.Fn_ConditionEquals(site.Partition(), "aws-cn"),
 		})
@@ -150,11 +154,7 @@ func (r *NodeRole) buildPolicies(site cdkapp.Site, cluster *clusterView, p NodeR
 	case p.wantsCNIPolicy() && cluster.family == IPv6:
 		r.policies = append(r.policies, target.attachDocument(site, "Ipv6Cni", reservedPrefix+"ipv6-cni", iamdoc.IPv6CNI(site.Partition()), true))
 	case !p.wantsCNIPolicy() && !p.exists() && !p.Windows && !p.mayGrant(iamdoc.CNIPolicy):
-		site.Later(func(l *check.List) {
-			if owned := cluster.owned(); owned != nil && !owned.props.CoreAddons.VpcCNIRole && !owned.props.CoreAddons.VpcCNI.hasRole() && !owned.props.CoreAddons.VpcCNI.Disabled {
-				l.Errorf("cni-without-permissions", "", "neither this role nor the VPC CNI has the CNI's policy, so nodes would never be ready. Set CoreAddons.VpcCNIRole on the cluster, or keep the policy here.")
-			}
-		})
+		r.expectCNIRole(site, cluster)
 	}
 }
 
@@ -180,27 +180,29 @@ func (r *NodeRole) addManaged(arns []string) {
 	r.resource.SetManagedPolicyArns(new(append(current, cdkapp.OrZero(cdkapp.OptionalList(r.managed[known:]))...)))
 }
 
-func (r *NodeRole) view() *roleView {
-	if r == nil {
-		return nil
+func (r *NodeRole) view() *roleView { return r.role }
+
+func (r *NodeRole) made() *roleView {
+	if r == nil || r.role == nil {
+		panic(errors.New("ekskit: this NodeRole is nil or empty. Use the one that eks.NewNodeRole returns"))
 	}
 	return r.role
 }
 
 // Arn returns the role's ARN, for scope's stack.
-func (r *NodeRole) Arn(scope constructs.Construct) string { return r.role.Arn(scope) }
+func (r *NodeRole) Arn(scope constructs.Construct) string { return r.made().Arn(scope) }
 
 // Name returns the role's name, for scope's stack.
-func (r *NodeRole) Name(scope constructs.Construct) string { return r.role.Name(scope) }
+func (r *NodeRole) Name(scope constructs.Construct) string { return r.made().Name(scope) }
 
 // InstanceProfileName returns the name of the role's instance profile, for scope's stack.
 func (r *NodeRole) InstanceProfileName(scope constructs.Construct) string {
-	return r.role.InstanceProfileName(scope)
+	return r.made().InstanceProfileName(scope)
 }
 
 // Grantee returns the role as the target of CDK's Grant methods. The policy lands in scope's stack.
 func (r *NodeRole) Grantee(scope constructs.Construct) awsiam.IPrincipal {
-	return r.role.Grantee(scope)
+	return r.made().Grantee(scope)
 }
 
 // CfnRole returns the role, or nil when it exists already.

@@ -81,7 +81,7 @@ const (
 )
 
 // Validate returns every problem that can be found without an app.
-func (p NodeRoleProps) Validate() error { return check.Run(p.check) }
+func (p NodeRoleProps) Validate() error { return check.Props(p, NodeRoleProps.check) }
 
 func (p NodeRoleProps) exists() bool { return p.ExistingRole != nil || p.ExistingRoleArn != "" }
 
@@ -109,7 +109,7 @@ func (p NodeRoleProps) check(l *check.List) {
 	if p.exists() {
 		p.checkExisting(l)
 	} else if p.NoDefaultPolicies && !p.mayGrant(iamdoc.WorkerNodePolicy, "AmazonEKSWorkerNodeMinimalPolicy") {
-		l.Errorf("node-policies-missing", "NoDefaultPolicies", "nothing stands in for %s, so nodes could not join. Add it or its equivalent, or keep the defaults.", iamdoc.WorkerNodePolicy)
+		l.Warnf("node-policies-missing", "NoDefaultPolicies", "nothing here stands in for %s, without which nodes cannot join. Add it or its equivalent, or keep the defaults.", iamdoc.WorkerNodePolicy)
 	}
 }
 
@@ -125,7 +125,7 @@ func (p NodeRoleProps) checkExisting(l *check.List) {
 		l.Warnf("entry-unstated", "AccessEntry", "Windows nodes join only if the role has an EC2_WINDOWS access entry. Set AccessEntryCreate, or AccessEntryNone if it has one.")
 	}
 	refuseSet(l, "conflicting-props", "cannot change an existing role. Remove it, or let the library make the role.", []namedProp{
-		{"Name", p.Name != "" && !nameless}, {"Path", p.Path != ""}, {"PermissionsBoundary", p.PermissionsBoundary != ""},
+		{"Name", p.Name != "" && !nameless && !token.IsPlaceholder(p.ExistingRoleArn)}, {"Path", p.Path != ""}, {"PermissionsBoundary", p.PermissionsBoundary != ""},
 		{"NoCNIPolicy", p.NoCNIPolicy}, {"NoDefaultPolicies", p.NoDefaultPolicies},
 	})
 }
@@ -137,7 +137,7 @@ func refuseManagedPolicies(l *check.List, role string) {
 // checkShared is for the role that all of a cluster's nodegroups get by default.
 func (p NodeRoleProps) checkShared(l *check.List) {
 	if p.Windows {
-		l.Errorf("role-os-mismatch", "Windows", "the shared role is for Linux nodes, which every cluster needs. Give Windows nodes a NewNodeRole.")
+		l.Errorf("conflicting-props", "Windows", "the shared role is for Linux nodes, which every cluster needs. Give Windows nodes a NewNodeRole.")
 	}
 	check.Exclusive(l, "ExportKey", p.ExportKey != "", "the shared role, whose exports have fixed names", true)
 }
@@ -145,15 +145,18 @@ func (p NodeRoleProps) checkShared(l *check.List) {
 func (p NodeRoleProps) checkInStack(l *check.List, stack *cdkapp.Stack) {
 	p.policies().checkInStack(l, stack)
 	checkSameAccount(l, "ExistingRole", roleArn(p.ExistingRole, p.ExistingRoleArn), stack)
-	checkTrust(l, "ExistingRole", p.ExistingRole, "ec2.")
 }
 
 // mayGrant reports whether the props name one of some AWS managed policies, or a policy that could equal them.
 func (p NodeRoleProps) mayGrant(awsPolicies ...string) bool {
 	return p.policies().hasInline() || len(p.ManagedPolicyRefs) > 0 || slices.ContainsFunc(p.ManagedPolicies, func(policy string) bool {
-		arn, _ := iamdoc.ManagedPolicyARN(policy, "aws")
-		return !strings.Contains(arn, ":iam::aws:policy/") || slices.Contains(awsPolicies, arn[strings.LastIndex(arn, "/")+1:])
+		return mayEqual(policy, awsPolicies...)
 	})
+}
+
+func mayEqual(policy string, awsPolicies ...string) bool {
+	arn, _ := iamdoc.ManagedPolicyARN(policy, "aws")
+	return !strings.Contains(arn, ":iam::aws:policy/") || slices.Contains(awsPolicies, arn[strings.LastIndex(arn, "/")+1:])
 }
 
 // namedProp is a prop and whether it is set.

@@ -10,20 +10,12 @@ import (
 
 	"github.com/ekskit/ekskit/internal/cdkapp"
 	"github.com/ekskit/ekskit/internal/contract"
-	"github.com/ekskit/ekskit/internal/text"
 	"github.com/ekskit/ekskit/internal/token"
 )
 
-// objectOf returns the one CDK object of a kind that a stack has for the cluster. Its path is in the logical ids
-// of the rules that users add to it.
-func objectOf[T any](c *clusterView, reader cdkapp.Site, kind string, create func(cdkapp.Site) T) T {
-	return cdkapp.Once(reader, reader.Stack.Path+" "+c.name, func() T {
-		return create(cdkapp.NewSite(reader.Stack.CDK, "Cluster"+kind+text.Hash(c.name)))
-	})
-}
-
 func (c *clusterView) SecurityGroup(scope constructs.Construct) awsec2.ISecurityGroup {
-	return objectOf(c, readerAt(scope), "SecurityGroup", func(site cdkapp.Site) awsec2.ISecurityGroup {
+	reader := readerAt(scope)
+	return cdkapp.OncePerStack(reader, "ClusterSecurityGroup", c.name, c.feed.variant(reader, contract.SecurityGroup), func(site cdkapp.Site) awsec2.ISecurityGroup {
 		return awsec2.SecurityGroup_FromSecurityGroupId(site.Construct, jsii.String("Default"), jsii.String(c.feed.read(site, contract.SecurityGroup)), nil)
 	})
 }
@@ -33,7 +25,7 @@ func (c *clusterView) Vpc(scope constructs.Construct) awsec2.IVpc {
 	if source := c.feed.source(); source != nil && source.vpc != nil && source.site.DeploysWith(reader) {
 		return source.vpc()
 	}
-	return objectOf(c, reader, "Vpc", c.importVpc)
+	return cdkapp.OncePerStack(reader, "ClusterVpc", c.name, c.feed.variant(reader, contract.VPC, contract.Subnets(false, "")), c.importVpc)
 }
 
 // subnetsInSight returns the private subnets if the reader gets their values directly and each has a zone.

@@ -5,8 +5,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
 
+	"github.com/ekskit/ekskit/internal/ami"
 	"github.com/ekskit/ekskit/internal/cdkapp"
 	"github.com/ekskit/ekskit/internal/check"
 )
@@ -26,20 +29,69 @@ type templateData struct {
 
 type templateInterface struct{ SubnetID, Groups json.RawMessage }
 
-// inspectOwnTemplate checks the user's template when this app makes it. That waits for synthesis, because
-// CDK's LaunchTemplate fills parts in late.
+// readTemplate must wait for synthesis, because CDK's LaunchTemplate fills parts in late. It cannot see overrides, so
+// what the template seems to lack is only a warning.
+func readTemplate(template awsec2.CfnLaunchTemplate) (data templateData) {
+	// A part that is a CloudFormation function does not fit its field, and so stays unchecked.
+	_ = json.Unmarshal(cdkapp.ResolvedJSON(cdkapp.At(template).Stack, template.LaunchTemplateData()), &data)
+	return data
+}
+
+// inspectOwnTemplate checks the user's template when this app makes it.
 func (b *nodegroupBuilder) inspectOwnTemplate() {
 	template, made := cdkapp.Behind[awsec2.CfnLaunchTemplate](b.LaunchTemplate.ID)
 	if !made {
 		return
 	}
-	customImage, listsTypes, capacity := b.LaunchTemplate.CustomImage, len(b.InstanceTypes) > 0, b.Capacity
+	customImage, listsTypes, capacity, image := b.LaunchTemplate.CustomImage, len(b.InstanceTypes) > 0, b.Capacity, b.imageForTemplate(template)
 	b.site.Later(func(l *check.List) {
-		var data templateData
-		// A part that is a CloudFormation function does not fit its field, and so stays unchecked.
-		_ = json.Unmarshal(cdkapp.ResolvedJSON(cdkapp.At(template).Stack, template.LaunchTemplateData()), &data)
+		data := readTemplate(template)
 		data.check(l.In("LaunchTemplate"), customImage, listsTypes, capacity)
+		switch name := data.instanceType(); {
+		case customImage || listsTypes || data.InstanceType == nil:
+		case name == "" && !image.named:
+			l.Warnf("ami-type-guessed", "LaunchTemplate", "its instance type is only known at deploy time, so the image is x86 with no accelerator. Set AMIType to be sure.")
+		default:
+			ami.CheckTemplateType(l, "LaunchTemplate", image.choose(data), name)
+		}
 	})
+}
+
+func (d templateData) instanceType() (name string) {
+	_ = json.Unmarshal(d.InstanceType, &name) // it stays empty when it is absent, or a CloudFormation function
+	return name
+}
+
+// templateImage is the image of a group whose instance type is in a launch template of this app.
+type templateImage struct {
+	template awsec2.CfnLaunchTemplate
+	planned  ami.Image
+	named    bool // by AMIType
+}
+
+func (b *nodegroupBuilder) imageForTemplate(template awsec2.CfnLaunchTemplate) *templateImage {
+	return &templateImage{template, b.image, b.AMIType != ""}
+}
+
+func (t *templateImage) choose(data templateData) ami.Image {
+	if t.named {
+		return t.planned
+	}
+	return t.planned.ForTemplateType(data.instanceType())
+}
+
+// Produce implements awscdk.IStringProducer.
+func (t *templateImage) Produce(awscdk.IResolveContext) *string {
+	return new(t.choose(readTemplate(t.template)).Type)
+}
+
+func (b *nodegroupBuilder) amiType() *string {
+	if b.image.Type != "" && b.AMIType == "" && len(b.InstanceTypes) == 0 {
+		if template, made := cdkapp.Behind[awsec2.CfnLaunchTemplate](b.LaunchTemplate.ID); made {
+			return awscdk.Lazy_UncachedString(b.imageForTemplate(template), nil)
+		}
+	}
+	return cdkapp.Optional(b.image.Type)
 }
 
 func (d templateData) check(l *check.List, customImage, listsTypes bool, capacity Capacity) {
@@ -58,10 +110,13 @@ func (d templateData) check(l *check.List, customImage, listsTypes bool, capacit
 		{"NetworkInterfaces.Groups (beside the instance's)", (d.SecurityGroupIDs != nil || d.SecurityGroups != nil) &&
 			onInterface(func(i templateInterface) bool { return i.Groups != nil })},
 	})
-	if hasImage := d.ImageID != nil; hasImage != customImage {
-		l.Errorf("custom-image", "CustomImage", "must say whether the template names an AMI. Set it to %t.", hasImage)
+	switch hasImage := d.ImageID != nil; {
+	case hasImage && !customImage:
+		l.Errorf("custom-image", "CustomImage", "is false, but the template names an AMI, and EKS then refuses an AMI type. Set it to true.")
+	case !hasImage && customImage:
+		l.Warnf("template-unfit", "CustomImage", "is true, but the template seems to name no AMI, so the nodes would get EKS's default image and never follow an upgrade. Set it to false.")
 	}
 	if capacity == CapacityBlock && (market != capacityBlockMarket || d.CapacityReservationSpecification == nil || d.InstanceType == nil) {
-		l.Errorf("capacity-block", "", "for a capacity block, it must hold the market type %s, the reservation and the instance type. Add them.", capacityBlockMarket)
+		l.Warnf("template-unfit", "", "EKS refuses a capacity block unless the template holds the market type %s, the reservation and the instance type. Add them.", capacityBlockMarket)
 	}
 }

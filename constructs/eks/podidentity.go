@@ -59,7 +59,7 @@ type PodIdentityProps struct {
 }
 
 // Validate returns every problem that can be found without an app.
-func (p PodIdentityProps) Validate() error { return check.Run(p.check) }
+func (p PodIdentityProps) Validate() error { return check.Props(p, PodIdentityProps.check) }
 
 func (p PodIdentityProps) exists() bool { return p.ExistingRole != nil || p.ExistingRoleArn != "" }
 
@@ -93,9 +93,9 @@ func (p PodIdentityProps) check(l *check.List) {
 
 func (p PodIdentityProps) checkInStack(l *check.List, stack *cdkapp.Stack) {
 	p.policies().checkInStack(l, stack)
-	checkSameAccount(l, "ExistingRole", roleArn(p.ExistingRole, p.ExistingRoleArn), stack)
-	if !p.usesIRSA() {
-		checkTrust(l, "ExistingRole", p.ExistingRole, "pods.eks.")
+	// IRSA reaches a role in another account, which only a policy cannot.
+	if !p.usesIRSA() || p.policies().hasInline() || len(p.Presets) > 0 {
+		checkSameAccount(l, "ExistingRole", roleArn(p.ExistingRole, p.ExistingRoleArn), stack)
 	}
 }
 
@@ -113,7 +113,7 @@ type PodIdentity struct {
 // Only pods on Linux EC2 nodes receive it.
 func NewPodIdentity(scope constructs.Construct, id string, cluster ICluster, props *PodIdentityProps) *PodIdentity {
 	i := &PodIdentity{}
-	site, p := cdkapp.Init(i, scope, id), cdkapp.OrZero(props)
+	site, p := cdkapp.Init(i, scope, id), cdkapp.Props(props)
 	c := viewOf(site, cluster)
 	if !site.Check(func(l *check.List) { p.check(l); p.checkInStack(l, site.Stack) }) {
 		p = PodIdentityProps{Namespace: placeholder, ServiceAccount: site.Path}
@@ -161,9 +161,25 @@ func (i *PodIdentity) buildRole(site cdkapp.Site, cluster *clusterView, p PodIde
 	i.policies = i.target.attachInline(site, p.policies(), !p.exists())
 	cluster.feed.warnIfCarried(site, arn)
 
-	cdkapp.Claim(site, "the Pod Identity of "+p.Namespace+"/"+p.ServiceAccount+" on "+cluster.name, "A service account has one role: merge their policies.")
+	i.declare(cluster, p)
+}
+
+func serviceAccountKey(cluster *clusterView, namespace, name string) string {
+	return namespace + "/" + name + " on " + cluster.name
+}
+
+func (i *PodIdentity) declare(cluster *clusterView, p PodIdentityProps) {
+	site, account := i.site, serviceAccountKey(cluster, p.Namespace, p.ServiceAccount)
+	if other, taken := cdkapp.First[*PodIdentity](site, account); taken && (p.usesIRSA() || !cdkapp.Claimed(site, "the Pod Identity of "+account)) {
+		site.Check(func(l *check.List) {
+			l.Warnf("declared-twice", "", "the service account %s also gets a role at %s, and its pods use only one. Merge their policies, unless you are moving it from one to the other.", account, other.Site.Path)
+		})
+	}
+	cdkapp.Declare(site, account, i)
 	switch {
 	case !p.usesIRSA():
+		cdkapp.Claim(site, "the Pod Identity of "+account, "A service account has one association: merge their policies.")
+		expectTrust(site, p.ExistingRole, "pods.eks.")
 		site.Later(func(l *check.List) { checkAgent(l, site, cluster) })
 	case p.OIDCProviderArn == "":
 		site.ExpectOIDCProvider(cluster.name)
@@ -175,7 +191,7 @@ func checkAgent(l *check.List, site cdkapp.Site, cluster *clusterView) {
 	switch {
 	case source == nil || source.broken || cdkapp.Claimed(site, agent) || cdkapp.Claimed(source.site, agent):
 	case source.madeCluster != nil:
-		l.Errorf("agent-missing", "", "the cluster %s disables the Pod Identity agent, so pods would get no credentials. Keep CoreAddons.PodIdentityAgent.", cluster.name)
+		l.Warnf("agent-missing", "", "the cluster %s disables the Pod Identity agent, without which pods get no credentials. Keep CoreAddons.PodIdentityAgent, or acknowledge this if you install the agent yourself.", cluster.name)
 	case source.published:
 		l.Warnf("agent-unseen", "", "pods get no credentials without the Pod Identity agent, which CDK's clusters lack at first. Add %s with NewAddon, or acknowledge this if it is there.", podIdentityAgent)
 	}
@@ -188,7 +204,7 @@ func (i *PodIdentity) RoleArn() string { return i.target.arn(i.site) }
 func (i *PodIdentity) RoleName() string { return i.target.name(i.site) }
 
 // Grantee returns the role as the target of CDK's Grant methods. The policy lands in the PodIdentity's stack.
-func (i *PodIdentity) Grantee() awsiam.IPrincipal { return i.target.grantee(i) }
+func (i *PodIdentity) Grantee() awsiam.IPrincipal { return i.target.grantee(i.site, "") }
 
 // CfnRole returns the role, or nil when it exists already.
 func (i *PodIdentity) CfnRole() awsiam.CfnRole { return i.role }

@@ -1,8 +1,6 @@
 package eks
 
 import (
-	"strings"
-
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/jsii-runtime-go"
 
@@ -33,11 +31,7 @@ func (p PodIdentityProps) trustPolicy(site cdkapp.Site, cluster *clusterView) va
 }
 
 func (p PodIdentityProps) webIdentityTrust(site cdkapp.Site) values.Tree {
-	const separator = ":oidc-provider/"
-	_, issuer, visible := strings.Cut(p.OIDCProviderArn, separator)
-	if !visible {
-		issuer = *awscdk.Fn_Select(jsii.Number(1), awscdk.Fn_Split(jsii.String(separator), &p.OIDCProviderArn, nil))
-	}
+	issuer := site.After(p.OIDCProviderArn, ":oidc-provider/")
 	claims := values.Tree{issuer + ":aud": "sts.amazonaws.com", issuer + ":sub": "system:serviceaccount:" + p.Namespace + ":" + p.ServiceAccount}
 	condition := values.Tree{"StringEquals": claims}
 	if token.In(issuer) { // CloudFormation cannot compute a key by itself

@@ -45,6 +45,7 @@ func (p policySet) check(l *check.List) {
 	names := map[string]bool{}
 	for _, name := range check.SortedKeys(p.inline) {
 		field, folded := check.Key("InlinePolicies", name), strings.ToLower(name)
+		l.AwaitsLookup(name, p.inline[name])
 		switch {
 		case !iamdoc.IsName(name, 128) || strings.HasPrefix(folded, reservedPrefix):
 			l.Errorf("policy-name", field, "this cannot name a policy. Use 1 to 128 letters, digits and _+=,.@-, not beginning with %s.", reservedPrefix)

@@ -42,6 +42,13 @@ func (t policyTarget) recordManaged(site cdkapp.Site, arns []string) {
 	t.feed.warnIfCarried(site, arns...)
 }
 
+// mayGrant reports whether some construct attaches an AWS managed policy to the role, or a managed one that could equal it.
+func (t policyTarget) mayGrant(site cdkapp.Site, awsPolicy string) bool {
+	return slices.ContainsFunc(cdkapp.Find[attachment](site, t.identity), func(a cdkapp.Declared[attachment]) bool {
+		return a.Value.inline == nil && mayEqual(a.Value.managed, awsPolicy)
+	})
+}
+
 // checkQuotas adds up what all the app's stacks attach to the role.
 func (t policyTarget) checkQuotas(l *check.List, site cdkapp.Site) {
 	var managed, sources []string

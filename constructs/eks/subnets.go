@@ -13,6 +13,7 @@ import (
 	"github.com/ekskit/ekskit/internal/cdkapp"
 	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/contract"
+	"github.com/ekskit/ekskit/internal/nils"
 	"github.com/ekskit/ekskit/internal/token"
 )
 
@@ -29,7 +30,7 @@ type Subnet struct {
 func SubnetsOf(subnets *[]awsec2.ISubnet) []Subnet {
 	var described []Subnet
 	for _, subnet := range cdkapp.OrZero(subnets) {
-		if subnet == nil {
+		if nils.Is(subnet) {
 			described = append(described, Subnet{}) // reported where it is used
 			continue
 		}
@@ -51,14 +52,15 @@ type SubnetSelection struct {
 }
 
 var (
-	// The second form is what CDK makes up until it has looked up a VPC; refusing it would prevent the lookup.
 	subnetIDPattern = regexp.MustCompile(`^(subnet-[0-9a-z]+|[a-z]-\d+)$`)
-	zonePattern     = regexp.MustCompile(`^([a-z]+(-[a-z]+)+-\d+[a-z0-9-]+|dummy1[a-z])$`)
+	zonePattern     = regexp.MustCompile(`^[a-z]+(-[a-z]+)+-\d+[a-z0-9-]+$`)
 )
 
 func (s SubnetSelection) check(l *check.List) {
 	check.Exclusive(l, "IDs", len(s.IDs) > 0, "Public or Zones", s.Public || len(s.Zones) > 0)
 	check.WholeList(l, "IDs", s.IDs)
+	check.NotEmptied(l, "IDs", s.IDs, "the cluster's subnets")
+	check.NotEmptied(l, "Zones", s.Zones, "every zone")
 	for i, id := range s.IDs {
 		checkSubnetID(l, check.Index("IDs", i), id)
 	}
@@ -83,6 +85,7 @@ func checkZones(l *check.List, field string, zones []string) {
 
 func checkZone(l *check.List, field, zone string) {
 	switch {
+	case token.IsPlaceholder(zone):
 	case !zonePattern.MatchString(zone):
 		l.Errorf("zone-name", field, "%q is not the name of an availability zone. Give a name such as us-east-1a, not a zone id or a region.", zone)
 	case strings.Contains(zone, "-wlz-"):
@@ -92,7 +95,7 @@ func checkZone(l *check.List, field, zone string) {
 
 func checkDistinct(l *check.List, field string, values []string) {
 	for i, value := range values {
-		if value != "" && slices.Contains(values[:i], value) {
+		if value != "" && slices.Contains(values[:i], value) && !token.IsPlaceholder(value) {
 			l.Errorf("duplicate", check.Index(field, i), "%q is listed twice. Remove one.", value)
 		}
 	}
@@ -131,10 +134,13 @@ func (c *clusterView) subnetIDs(reader cdkapp.Site, s SubnetSelection) []string 
 	}
 	var lists []string
 	for _, zone := range zones {
+		if token.IsPlaceholder(zone) {
+			zone = "" // any subnets will do until the lookup has run
+		}
 		if zone != "" && !zonePattern.MatchString(zone) {
 			return []string{placeholder} // already reported
 		}
-		if zone != "" && reader.Stack.Region != "" && !strings.HasPrefix(zone, reader.Stack.Region) && !strings.HasPrefix(zone, "dummy") {
+		if zone != "" && !strings.HasPrefix(zone, reader.Stack.Region) {
 			reader.Check(func(l *check.List) { refuseForeignZone(l, "Subnets.Zones", zone, reader.Stack.Region) })
 			return []string{placeholder}
 		}
@@ -144,7 +150,7 @@ func (c *clusterView) subnetIDs(reader cdkapp.Site, s SubnetSelection) []string 
 	if source := c.feed.source(); source != nil && source.inSightOf(reader) {
 		return strings.Split(joined, ",")
 	}
-	return []string{cdkapp.Once(reader, "split "+joined, func() string {
+	return []string{cdkapp.Once(reader, cdkapp.Key("split", joined), func() string {
 		return *(*awscdk.Fn_Split(jsii.String(","), &joined, nil))[0]
 	})}
 }

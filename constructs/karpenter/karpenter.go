@@ -29,6 +29,7 @@ import (
 	"github.com/ekskit/ekskit/internal/iamdoc"
 	releases "github.com/ekskit/ekskit/internal/karpenter"
 	"github.com/ekskit/ekskit/internal/kube"
+	"github.com/ekskit/ekskit/internal/token"
 	"github.com/ekskit/ekskit/internal/values"
 )
 
@@ -63,7 +64,7 @@ func New(scope constructs.Construct, id string, cluster eks.ICluster, props *Pro
 	k := &Karpenter{}
 	k.site = cdkapp.Init(k, scope, id)
 	k.cluster = required.Cluster(k, cluster)
-	p := cdkapp.OrZero(props)
+	p := cdkapp.Props(props)
 	if !k.site.Check(func(l *check.List) {
 		k.plan = p.plan(l, kube.ParseMinor(k.cluster.Version()))
 		if arn, _ := iamdoc.ParseARN(p.ExistingRoleArn); cdkapp.Differ(arn.Account, k.site.Stack.Account) {
@@ -82,6 +83,7 @@ func New(scope constructs.Construct, id string, cluster eks.ICluster, props *Pro
 	k.renderManifests(p)
 	if p.Kubectl != nil {
 		k.install(p.Kubectl)
+		k.expectRoomForReplicas()
 	}
 	// Also what lets test/changes see an upgrade when GitOps installs the chart.
 	awscdk.NewCfnOutput(k, jsii.String("KarpenterVersion"), &awscdk.CfnOutputProps{Value: jsii.String(k.plan.version.String())})
@@ -111,11 +113,12 @@ func (k *Karpenter) buildController(p Props) string {
 		return k.identity.RoleName()
 	}
 	arn, _ := iamdoc.ParseARN(p.ExistingRoleArn)
+	role := cmp.Or(arn.Name(), token.Placeholder)
 	if len(p.Statements) > 0 {
 		document := awsiam.NewPolicyDocument(&awsiam.PolicyDocumentProps{Statements: &p.Statements})
-		k.addPolicy("Statements", arn.Name(), &awsiam.CfnManagedPolicyProps{PolicyDocument: document})
+		k.addPolicy("Statements", role, &awsiam.CfnManagedPolicyProps{PolicyDocument: document})
 	}
-	return arn.Name()
+	return role
 }
 
 // buildPolicies gives each generation resources of its own, so that a step of an upgrade only adds or only removes.

@@ -8,6 +8,7 @@ import (
 	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/contract"
 	"github.com/ekskit/ekskit/internal/kube"
+	"github.com/ekskit/ekskit/internal/token"
 	"github.com/ekskit/ekskit/internal/values"
 )
 
@@ -44,7 +45,7 @@ func (p Props) checkManifests(l *check.List, cluster kube.Minor) {
 
 // Karpenter puts both kinds of name in labels.
 func checkManifestName(l *check.List, name string) {
-	if !kube.IsSubdomain(name) || !kube.IsLabelValue(name) {
+	if (!kube.IsSubdomain(name) || !kube.IsLabelValue(name)) && !token.IsPlaceholder(name) {
 		l.Errorf("kubernetes-name", "", "this cannot name the object. Use a literal of 1 to 63 lower-case letters, digits, and inner hyphens and dots.")
 	}
 }
@@ -61,7 +62,7 @@ func (k *Karpenter) renderManifests(p Props) {
 	}
 	k.site.Later(func(l *check.List) {
 		if len(k.classes)+len(k.pools) > 0 && k.chart == nil && !k.manifestsTaken {
-			l.Errorf("manifests-unused", "Kubectl", "is not set, so nothing would apply NodePools and NodeClasses. Set it, or take them from Manifests().")
+			l.Warnf("manifests-unused", "Kubectl", "is not set, so nothing applies NodePools and NodeClasses. Set it, or take them from Manifests().")
 		}
 		if traits, known := cdkapp.First[contract.Traits](k.site, k.cluster.Name()); discovers && known && !traits.Value.DiscoveryTags {
 			l.Warnf("subnets-untagged", "NodeClasses", "the cluster's VPC is your own, so its subnets may lack the tag %s that a class looks for. Add the tag, or set SubnetIDs.", discoveryTag)
@@ -70,7 +71,7 @@ func (k *Karpenter) renderManifests(p Props) {
 }
 
 // Manifests returns the NodeClasses and NodePools as YAML documents with no tokens. Without Kubectl, synthesis
-// fails unless this is called, since nothing would apply them.
+// warns unless this is called, since nothing would apply them.
 func (k *Karpenter) Manifests() string {
 	k.manifestsTaken = true
 	var trees []values.Tree

@@ -46,6 +46,7 @@ const (
 	nodeClassGroup = "karpenter.k8s.aws"
 	nodeClassKind  = "EC2NodeClass"
 	discoveryTag   = "karpenter.sh/discovery"
+	maxDiskGiB     = 59000 // in the CRD's pattern
 )
 
 type imageFamily struct {
@@ -63,6 +64,7 @@ var reservedTag = regexp.MustCompile(`^(eks:eks-cluster-name$|kubernetes\.io/clu
 func (c NodeClass) check(l *check.List) {
 	alias, release, pinned := strings.Cut(c.ImageAlias, "@")
 	switch family, known := imageFamilies[alias]; {
+	case token.IsPlaceholder(c.ImageAlias):
 	case !known:
 		l.Errorf("node-class-image", "ImageAlias", "%q names no image family. Begin it with one of %s.", c.ImageAlias, strings.Join(check.SortedKeys(imageFamilies), ", "))
 	case len(c.ImageIDs) > 0 && pinned:
@@ -75,7 +77,8 @@ func (c NodeClass) check(l *check.List) {
 	checkIDs(l, "ImageIDs", c.ImageIDs, "ami")
 	checkIDs(l, "SubnetIDs", c.SubnetIDs, "subnet")
 	checkIDs(l, "SecurityGroupIDs", c.SecurityGroupIDs, "sg")
-	check.Between(l, "DiskGiB", c.DiskGiB, 1, 16384)
+	check.NotEmptied(l, "SubnetIDs", c.SubnetIDs, "the subnets with the tag "+discoveryTag)
+	check.Between(l, "DiskGiB", c.DiskGiB, 1, maxDiskGiB)
 	check.OneOf(l, "IMDS", c.IMDS, eks.IMDSHostOnly, eks.IMDSPods)
 	check.Tags(l, "InstanceTags", c.InstanceTags)
 	for _, key := range check.SortedKeys(c.InstanceTags) {
@@ -94,7 +97,7 @@ func (c NodeClass) checkFit(l *check.List, cluster kube.Minor, windowsRole bool)
 		return
 	}
 	if spec, _ := values.Parse(c.Spec); (family.os == ami.Windows) != windowsRole && !values.Has(spec, "instanceProfile") {
-		l.Errorf("role-os-mismatch", "ImageAlias", "Linux and Windows nodes cannot share a role, and Karpenter's NodeRole.Windows is %t. Change that, or give the instanceProfile of another role in Spec and allow passing it in Statements.", windowsRole)
+		l.Warnf("role-os-mismatch", "ImageAlias", "a role has one access entry, for Linux or for Windows, and Karpenter's NodeRole.Windows is %t. Change that, or give the instanceProfile of another role in Spec and allow passing it in Statements.", windowsRole)
 	}
 	if len(c.ImageIDs) == 0 {
 		image := ami.Image{OS: strings.Replace(strings.ToUpper(alias), "WINDOWS", "WINDOWS_CORE_", 1)}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ekskit/ekskit/constructs/eks"
 	"github.com/ekskit/ekskit/internal/check"
+	releases "github.com/ekskit/ekskit/internal/karpenter"
 	"github.com/ekskit/ekskit/internal/kube"
 	"github.com/ekskit/ekskit/internal/token"
 	"github.com/ekskit/ekskit/internal/values"
@@ -49,8 +50,8 @@ type Requirement struct {
 	Key string
 	// Operator compares it with Values. Default: In. Rolls the nodes that no longer fit.
 	Operator Operator
-	// Values has one whole number for Gt and Lt, and none for Exists and DoesNotExist. Required for the others. Rolls
-	// the nodes that no longer fit.
+	// Values has one whole number for Gt, Gte, Lt and Lte, and none for Exists and DoesNotExist. Required for the
+	// others. Rolls the nodes that no longer fit.
 	Values []string
 	// MinValues, from 1 to 50, is how many different values must stay possible. Default: none. In place.
 	MinValues int
@@ -67,6 +68,8 @@ const (
 	DoesNotExist Operator = "DoesNotExist"
 	Gt           Operator = "Gt"
 	Lt           Operator = "Lt"
+	Gte          Operator = "Gte" // from Karpenter 1.9
+	Lte          Operator = "Lte" // from Karpenter 1.9
 )
 
 // Budget is a limit on disruption.
@@ -91,8 +94,8 @@ func (p NodePool) taints() (taints []kube.Taint) {
 var (
 	durationPattern       = regexp.MustCompile(`^((\d+[smh])+|Never)?$`)
 	budgetNodesPattern    = regexp.MustCompile(`^((100|\d{1,2})%|\d+)$`)
-	budgetDurationPattern = regexp.MustCompile(`^(\d+[hm]|\d+h\d+m)?$`)
-	cronPattern           = regexp.MustCompile(`^(@(annually|yearly|monthly|weekly|daily|midnight|hourly)|(\S+ ){4}\S+)?$`)
+	budgetDurationPattern = regexp.MustCompile(`^((\d+[hm]|\d+h\d+m)(0s)?)?$`)
+	cronPattern           = regexp.MustCompile(`^(@(annually|yearly|monthly|weekly|daily|midnight|hourly)|\s*(\S+\s+){4}\S+\s*)?$`)
 	// Karpenter or kubelet sets these itself.
 	reservedLabels = []string{"karpenter.sh/nodepool", "kubernetes.io/hostname"}
 )
@@ -103,13 +106,13 @@ func (p NodePool) check(l *check.List) {
 		requirement.check(l.In(check.Index("Requirements", i)))
 	}
 	for _, key := range check.SortedKeys(p.Labels) {
-		if value := p.Labels[key]; !kube.IsQualifiedName(key) || slices.Contains(reservedLabels, key) || token.Literal(value) != "" && !kube.IsLabelValue(value) {
+		if value := p.Labels[key]; !isName(key) || slices.Contains(reservedLabels, key) || token.Literal(value) != "" && !kube.IsLabelValue(value) {
 			l.Errorf("label-syntax", check.Key("Labels", key), "Karpenter refuses this label. Use a Kubernetes label of your own.")
 		}
 	}
 	kube.CheckTaints(l, "Taints", p.taints())
 	for _, resource := range check.SortedKeys(p.Limits) {
-		if amount := p.Limits[resource]; !kube.IsQualifiedName(resource) || !kube.IsQuantity(amount) && !token.In(amount) {
+		if amount := p.Limits[resource]; !isName(resource) || !kube.IsQuantity(amount) && !token.In(amount) {
 			l.Errorf("node-pool-setting", check.Key("Limits", resource), "%q is not an amount of a Kubernetes resource. Give a pair such as memory and 1000Gi.", amount)
 		}
 	}
@@ -128,6 +131,16 @@ func (p NodePool) check(l *check.List) {
 	values.Check(l, "Spec", p.Spec)
 }
 
+func (p NodePool) checkRelease(l *check.List, version releases.Version) {
+	for i, requirement := range p.Requirements {
+		if operator := requirement.Operator; (operator == Gte || operator == Lte) && !version.AtLeast("1.9") {
+			l.Errorf("node-pool-setting", check.Index("Requirements", i), "Karpenter %s refuses the operator %s, which came with 1.9. Use Gt or Lt with the next number.", version, operator)
+		}
+	}
+}
+
+func isName(key string) bool { return kube.IsQualifiedName(key) || token.IsPlaceholder(key) }
+
 func checkPattern(l *check.List, field, value string, pattern *regexp.Regexp, example string) {
 	if !token.In(value) && !pattern.MatchString(value) {
 		l.Errorf("node-pool-setting", field, "Karpenter refuses %q. Write it like %s.", value, example)
@@ -135,18 +148,19 @@ func checkPattern(l *check.List, field, value string, pattern *regexp.Regexp, ex
 }
 
 func (r Requirement) check(l *check.List) {
-	if !kube.IsQualifiedName(r.Key) || slices.Contains(reservedLabels, r.Key) {
+	if !isName(r.Key) || slices.Contains(reservedLabels, r.Key) {
 		l.Errorf("label-syntax", "Key", "Karpenter refuses %q. Use a node label, such as kubernetes.io/arch.", r.Key)
 	}
-	check.OneOf(l, "Operator", r.Operator, In, NotIn, Exists, DoesNotExist, Gt, Lt)
+	check.OneOf(l, "Operator", r.Operator, In, NotIn, Exists, DoesNotExist, Gt, Gte, Lt, Lte)
 	check.Between(l, "MinValues", r.MinValues, 1, 50)
-	_, notNumber := strconv.ParseUint(strings.Join(r.Values, " "), 10, 32)
+	_, notNumber := strconv.ParseUint(strings.Join(r.Values, " "), 10, 63)
 	switch operator := cmp.Or(r.Operator, In); {
+	case slices.ContainsFunc(r.Values, token.IsPlaceholder): // one looked-up text may be split into several
 	case slices.ContainsFunc(r.Values, token.IsList):
 		l.Errorf("literal-needed", "Values", "is a CDK list token. Give each value by itself.")
 	case operator == In && len(r.Values) < max(r.MinValues, 1):
 		l.Errorf("node-pool-setting", "Values", "has %d values, and In needs at least %d. Add some.", len(r.Values), max(r.MinValues, 1))
-	case (operator == Gt || operator == Lt) && notNumber != nil:
+	case slices.Contains([]Operator{Gt, Gte, Lt, Lte}, operator) && notNumber != nil && (len(r.Values) != 1 || !token.In(r.Values[0])):
 		l.Errorf("node-pool-setting", "Values", "%s compares with one whole number. Give exactly that.", operator)
 	case (operator == Exists || operator == DoesNotExist) && len(r.Values) > 0:
 		l.Errorf("node-pool-setting", "Values", "%s ignores values. Remove them, or use In.", operator)

@@ -13,6 +13,7 @@ import (
 	"github.com/ekskit/ekskit/internal/iamdoc"
 	releases "github.com/ekskit/ekskit/internal/karpenter"
 	"github.com/ekskit/ekskit/internal/kube"
+	"github.com/ekskit/ekskit/internal/token"
 	"github.com/ekskit/ekskit/internal/values"
 )
 
@@ -91,7 +92,7 @@ func (p Props) plan(l *check.List, cluster kube.Minor) plan {
 	l.In("NodeRole").Include(p.NodeRole.Validate())
 	if p.ExistingRoleArn != "" {
 		check.Exclusive(l, "ExistingRoleArn", true, "IRSA or RoleName", p.IRSA || p.OIDCProviderArn != "" || p.RoleName != "")
-		if arn, _ := iamdoc.ParseARN(p.ExistingRoleArn); !arn.IsIAM("role") {
+		if arn, _ := iamdoc.ParseARN(p.ExistingRoleArn); !arn.IsIAM("role") && !token.IsPlaceholder(p.ExistingRoleArn) {
 			l.Errorf("arn-syntax", "ExistingRoleArn", "%q is not the ARN of an IAM role with its name in sight. Give one such as arn:aws:iam::111122223333:role/karpenter.", p.ExistingRoleArn)
 		}
 	}
@@ -107,6 +108,9 @@ func (p Props) plan(l *check.List, cluster kube.Minor) plan {
 }
 
 func parseVersion(l *check.List, field, text string) (releases.Version, bool) {
+	if l.AwaitsLookup(text) {
+		text = releases.Newest().String() + ".0"
+	}
 	version, ok := releases.Parse(text)
 	switch {
 	case text == "":
@@ -176,6 +180,9 @@ func (p Props) checkRelease(l *check.List, version releases.Version, cluster kub
 	}
 	if !version.AtLeast("0.32.2") && !p.IRSA && p.OIDCProviderArn == "" && p.ExistingRoleArn == "" {
 		l.Errorf("karpenter-needs-irsa", "Version", "Karpenter %s is too old for Pod Identity. Use 0.32.2 or later, or set IRSA.", version)
+	}
+	for _, name := range check.SortedKeys(p.NodePools) {
+		p.NodePools[name].checkRelease(l.In(check.Key("NodePools", name)), version)
 	}
 	if len(p.NodePools)+len(p.NodeClasses) > 0 && !version.ServesV1() {
 		l.Errorf("karpenter-needs-v1", "Version", "Karpenter %s does not take the v1 manifests that NodePools and NodeClasses make. Use the newest patch of its minor from 0.33 on, or write v1beta1 manifests yourself.", version)

@@ -18,6 +18,7 @@ import (
 	"github.com/ekskit/ekskit/internal/cdkapp"
 	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/contract"
+	"github.com/ekskit/ekskit/internal/nils"
 )
 
 // Props describes the Lambda function that runs kubectl and Helm. One of Layer and NewLayer is required.
@@ -41,7 +42,7 @@ type Props struct {
 }
 
 // Validate returns every problem that can be found without an app.
-func (p Props) Validate() error { return check.Run(p.check) }
+func (p Props) Validate() error { return check.Props(p, Props.check) }
 
 func (p Props) check(l *check.List) {
 	check.Exclusive(l, "Layer", p.Layer != nil, "NewLayer", p.NewLayer != nil)
@@ -53,11 +54,11 @@ func (p Props) check(l *check.List) {
 // New returns the cluster as CDK's own type. The function, its cluster-admin access entry, and every chart and
 // manifest added to the result are in scope's stack, and the entry outlives them on destroy.
 func New(scope constructs.Construct, id string, cluster eks.ICluster, props *Props) awseksv2.ICluster {
-	site, p := cdkapp.NewSiteInStack(scope, id), cdkapp.OrZero(props)
+	site, p := cdkapp.NewSiteInStack(scope, id), cdkapp.Props(props)
 	here := site.Construct
 	cluster = required.Cluster(here, cluster)
 	if site.Check(p.check) && p.Layer == nil {
-		p.Layer = p.NewLayer(here)
+		p.Layer = nils.Plain(p.NewLayer(here))
 		site.Check(Props{Layer: p.Layer}.check)
 	}
 	if p.Layer == nil { // build something, so that the rest of the program runs and reports its own problems
@@ -79,7 +80,7 @@ func New(scope constructs.Construct, id string, cluster eks.ICluster, props *Pro
 	} else {
 		site.Later(func(l *check.List) {
 			if traits, _ := cdkapp.First[contract.Traits](site, cluster.Name()); traits.Value.PublicEndpointClosed {
-				l.Errorf("endpoint-unreachable", "InVpc", "the endpoint of %s is not open to the internet, where this function would run. Set it to true.", cluster.Name())
+				l.Warnf("endpoint-unreachable", "InVpc", "the endpoint of %s is not open to the internet, where this function would run, so its charts and manifests would time out. Set it to true.", cluster.Name())
 			}
 		})
 	}
@@ -106,6 +107,7 @@ func (p Props) attributes(scope constructs.Construct, cluster eks.ICluster) awse
 			if cdkapp.Try(func() {
 				attributes.OpenIdConnectProvider = awsiam.OpenIdConnectProvider_FromOpenIdConnectProviderArn(scope, jsii.String("Oidc"), &p.OIDCProviderArn)
 			}) != nil {
+				l.AwaitsLookup(p.OIDCProviderArn)
 				l.Errorf("arn-syntax", "OIDCProviderArn", "%q is not the ARN of an IAM OIDC provider. Give the cluster's.", p.OIDCProviderArn)
 			}
 		})

@@ -32,7 +32,7 @@ func Choose(l *check.List, r Request) Image {
 	instances := checkInstances(l, r)
 	image := Image{OS: cmp.Or(r.OS, string(AL2023)), Arch: X86, FIPS: r.FIPS}
 	if len(instances) > 0 {
-		image.Arch = instances[0].Arch
+		image.Arch = instances[max(slices.IndexFunc(instances, Instance.archIsKnown), 0)].Arch
 	}
 	switch {
 	case r.Custom:
@@ -55,24 +55,26 @@ func checkInstances(l *check.List, r Request) []Instance {
 	var instances []Instance
 	for i, name := range r.InstanceTypes {
 		if token.In(name) {
+			l.AwaitsLookup(name)
 			continue
 		}
 		field := check.Index("InstanceTypes", i)
 		instance, ok := ParseInstance(name)
+		known := slices.IndexFunc(instances, Instance.archIsKnown)
 		switch {
 		case !ok:
 			l.Errorf("instance-type-syntax", field, "%q is not an instance type. Give family and size in lower case, such as m7i.large.", name)
 			continue
 		case slices.Contains(r.InstanceTypes[:i], name):
 			l.Errorf("duplicate", field, "%s is listed twice. Remove one.", name)
-		case instance.Series == "mac" || instance.Family == "p2":
-			l.Errorf("instance-type-unsupported", field, "EKS does not support %s. Choose another family.", name)
-		case len(instances) > 0 && instance.Arch != instances[0].Arch:
-			l.Errorf("architecture-mismatch", field, "%s is %s and %s is %s, but a nodegroup has one image. Make a nodegroup for each architecture.",
-				name, instance.Arch, instances[0].Name, instances[0].Arch)
-			continue
 		case !slices.Contains(knownSeries, instance.Series):
 			l.Warnf("instance-type-unknown", field, "the family of %s is unknown, so it is taken for %s with no accelerator. Check the spelling, or set AMIType.", name, instance.Arch)
+		case instance.Series == "mac" || instance.Family == "p2" && !r.Custom:
+			l.Warnf("instance-type-unsupported", field, "EKS's images do not support %s. Choose another family.", name)
+		case known >= 0 && instance.Arch != instances[known].Arch:
+			l.Errorf("architecture-mismatch", field, "%s is %s and %s is %s, but a nodegroup has one image. Make a nodegroup for each architecture.",
+				name, instance.Arch, instances[known].Name, instances[known].Arch)
+			continue
 		case r.IPv6 && !instance.Nitro():
 			l.Warnf("ipv6-needs-nitro", field, "%s is not built on Nitro, which an IPv6 cluster needs. Choose a newer family.", name)
 		}
@@ -127,9 +129,9 @@ func overridden(l *check.List, r Request, fallback Image, instances []Instance) 
 	case r.FIPS && !image.FIPS:
 		l.Errorf("conflicting-props", "AMIType", "%s is not a FIPS image, yet FIPS is set. Remove one of them.", r.Override)
 	}
-	if len(instances) > 0 && image.Arch != "" && image.Arch != instances[0].Arch {
+	if known := slices.IndexFunc(instances, Instance.archIsKnown); known >= 0 && image.Arch != "" && image.Arch != instances[known].Arch {
 		l.Errorf("architecture-mismatch", "AMIType", "%s does not run on %s, which is %s. Set InstanceTypes to match, or remove AMIType.",
-			r.Override, instances[0].Name, instances[0].Arch)
+			r.Override, instances[known].Name, instances[known].Arch)
 	}
 	return image
 }
@@ -137,7 +139,7 @@ func overridden(l *check.List, r Request, fallback Image, instances []Instance) 
 func checkFit(l *check.List, image Image, instances []Instance) {
 	for _, instance := range instances {
 		if instance.Family == "a1" && image.Family() == AL2023 {
-			l.Errorf("instance-type-unsupported", "InstanceTypes", "AL2023 does not run on %s. Choose a newer Graviton family.", instance.Name)
+			l.Warnf("instance-type-unsupported", "InstanceTypes", "AL2023 does not support %s, so the nodes may never start. Choose a newer Graviton family.", instance.Name)
 		}
 		if image.Type != "" && image.Arch != "" && image.Accelerator != acceleratorFor(image.Family(), instance.Accelerator) {
 			l.Warnf("accelerator-mismatch", "InstanceTypes", "the image %s does not match the hardware of %s, which EKS does not support. Give each kind of hardware its own nodegroup.",

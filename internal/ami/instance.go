@@ -68,5 +68,10 @@ func ParseInstance(name string) (Instance, bool) {
 	return instance, true
 }
 
+// archIsKnown is false where Arch is only what the naming scheme suggests. Macs do not follow that scheme.
+func (i Instance) archIsKnown() bool {
+	return i.Series != "mac" && slices.Contains(knownSeries, i.Series)
+}
+
 // Nitro reports whether the instance can join an IPv6 cluster.
 func (i Instance) Nitro() bool { return i.Size == "metal" || !slices.Contains(xenFamilies, i.Family) }

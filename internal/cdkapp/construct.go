@@ -10,6 +10,7 @@ import (
 	"github.com/aws/jsii-runtime-go"
 
 	"github.com/ekskit/ekskit/internal/check"
+	"github.com/ekskit/ekskit/internal/nils"
 	"github.com/ekskit/ekskit/internal/text"
 )
 
@@ -22,6 +23,7 @@ func Init(construct, scope constructs.Construct, id string) Site {
 
 // InitStack is Init for a stack.
 func InitStack(stack awscdk.Stack, scope constructs.Construct, id string, props *awscdk.StackProps) Site {
+	scope = nils.Plain(scope) // CDK gives a stack without a scope an app of its own
 	awscdk.NewStack_Override(stack, scope, Optional(id), props)
 	if scope == nil || At(scope).Stack.CDK != nil || !keptAsItIs(id) {
 		return At(stack)
@@ -32,6 +34,7 @@ func InitStack(stack awscdk.Stack, scope constructs.Construct, id string, props 
 	top.Top, top.Name, top.Stage = top, *stack.StackName(), site.Stack.Stage
 	site.Stack = top
 	located[stack] = site
+	site.claimName()
 	return site
 }
 
@@ -72,4 +75,16 @@ func InStack(scope constructs.Construct, user string) Site {
 		l.Errorf("needs-stack", "", "its scope, %s, is in no stack. Pass a stack, or a construct inside one.", cmp.Or(site.Path, "the app"))
 	})
 	return standIn
+}
+
+// OncePerStack returns the one object of a kind that a stack has for a name and a variant, and makes it at the top of
+// that stack. Its path is part of logical ids, which hold the variant only from the second one on.
+func OncePerStack[T any](reader Site, kind, name, variant string, create func(Site) T) T {
+	return Once(reader, Key(reader.Stack.Path, kind, name, variant), func() T {
+		id := kind + text.Hash(name)
+		if reader.Stack.CDK.Node().TryFindChild(&id) != nil {
+			id += text.Hash(variant)
+		}
+		return create(NewSite(reader.Stack.CDK, id))
+	})
 }

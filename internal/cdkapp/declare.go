@@ -2,16 +2,18 @@ package cdkapp
 
 import (
 	"reflect"
+	"strings"
 
 	"github.com/aws/constructs-go/constructs/v10"
-
-	"github.com/ekskit/ekskit/internal/check"
 )
 
 type memoKey struct {
 	kind reflect.Type
 	key  string
 }
+
+// Key joins the parts of a key so that no other parts give the same one. A construct's path may hold any other separator.
+func Key(parts ...string) string { return strings.Join(parts, "\x00") }
 
 // Once returns what create returned the first time that the app was asked for this type and key.
 func Once[T any](s Site, key string, create func() T) T {
@@ -82,24 +84,6 @@ func Watch[T any](s Site, key string, seen func(Declared[T])) {
 	}
 	t := topicOf[T](s, key)
 	t.watchers = append(t.watchers, Declared[func(Declared[T])]{s, seen})
-}
-
-type claim struct{}
-
-// Claim reports an error when another construct already made the thing that what describes.
-func Claim(s Site, what, fix string) {
-	if first, taken := First[claim](s, what); taken {
-		s.Check(func(l *check.List) {
-			l.Errorf("already-declared", "", "%s is already declared at %s. %s", what, first.Site.Path, fix)
-		})
-	}
-	Declare(s, what, claim{})
-}
-
-// Claimed reports whether a construct has claimed what.
-func Claimed(s Site, what string) bool {
-	_, claimed := First[claim](s, what)
-	return claimed
 }
 
 // Egress is declared under a cluster's name: the routes that its private subnets need to reach AWS.

@@ -23,7 +23,8 @@ type registry struct {
 	problems  []problem
 	deferred  []deferredCheck
 	stacks    map[string]*Stack
-	validated map[string]bool // by stage path
+	validated map[string]bool     // by stage path
+	lastSteps map[string][]func() // by stage path
 	memory    map[memoKey]any
 }
 
@@ -50,7 +51,7 @@ func registryOf(node constructs.Node) *registry {
 	if r := findRegistry(root); r != nil {
 		return r
 	}
-	r := &registry{stacks: map[string]*Stack{}, validated: map[string]bool{}, memory: map[memoKey]any{}}
+	r := &registry{stacks: map[string]*Stack{}, validated: map[string]bool{}, lastSteps: map[string][]func(){}, memory: map[memoKey]any{}}
 	constructs.NewConstruct_Override(r, root.(constructs.Construct), jsii.String(registryID))
 	return r
 }
@@ -64,25 +65,36 @@ func (r *registry) validate(stage constructs.Node, path string) {
 	if path == "" {
 		stage = r.Node() // CDK prints the path, and the app has none
 	}
-	stage.AddValidation(&validator{r})
+	stage.AddValidation(&validator{r, path})
 }
 
-type validator struct{ registry *registry }
+type validator struct {
+	registry *registry
+	stage    string
+}
 
 // Validate implements constructs.IValidation.
 func (v *validator) Validate() *[]*string {
-	if err := v.registry.err(); err != nil {
+	for _, step := range v.registry.lastSteps[v.stage] {
+		step()
+	}
+	if err := v.registry.err(v.stage); err != nil {
 		return jsii.Strings(err.Error())
 	}
 	return &[]*string{}
 }
 
-func (r *registry) err() error {
+// err reports the errors of the whole app, and the warnings of one stage: those of a later one may not hold once CDK
+// has ordered its stacks.
+func (r *registry) err(stage string) error {
 	problems := slices.Clone(r.problems)
 	for _, deferred := range r.deferred {
 		var l check.List
 		deferred.run(&l)
-		problems = append(problems, deferred.site.warnAndKeepErrors(&l)...)
+		problems = append(problems, deferred.site.errorsOf(&l)...)
+		if stack := deferred.site.Stack; stack.Stage == stage || stack.CDK == nil {
+			deferred.site.showWarnings(&l)
+		}
 	}
 	if len(problems) == 0 {
 		return nil
@@ -105,7 +117,7 @@ func (r *registry) err() error {
 
 func problemsOf(scope constructs.IConstruct) error {
 	if r := findRegistry(scope.Node().Root()); r != nil {
-		return r.err()
+		return r.err("")
 	}
 	return nil
 }
@@ -120,7 +132,8 @@ func (s Site) Report(l *check.List) {
 		})
 		return
 	}
-	s.registry.problems = append(s.registry.problems, s.warnAndKeepErrors(l)...)
+	s.registry.problems = append(s.registry.problems, s.errorsOf(l)...)
+	s.showWarnings(l)
 }
 
 // Check runs a check at once and reports what it finds. It returns false after an error.
@@ -136,16 +149,21 @@ func (s Site) Later(run func(*check.List)) {
 	s.registry.deferred = append(s.registry.deferred, deferredCheck{s, run})
 }
 
-func (s Site) warnAndKeepErrors(l *check.List) []problem {
-	var problems []problem
+func (s Site) errorsOf(l *check.List) (problems []problem) {
 	for _, finding := range l.Findings() {
-		if finding.Warning {
-			s.warn(finding)
-		} else {
+		if !finding.Warning {
 			problems = append(problems, problem{s.Path, finding})
 		}
 	}
 	return problems
+}
+
+func (s Site) showWarnings(l *check.List) {
+	for _, finding := range l.Findings() {
+		if finding.Warning {
+			s.warn(finding)
+		}
+	}
 }
 
 func (s Site) warn(finding check.Finding) {

@@ -2,15 +2,15 @@ package cdkapp
 
 import (
 	"cmp"
+	"errors"
 	"reflect"
 	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/constructs-go/constructs/v10"
-	"github.com/aws/jsii-runtime-go"
 
-	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/iamdoc"
+	"github.com/ekskit/ekskit/internal/nils"
 	"github.com/ekskit/ekskit/internal/token"
 )
 
@@ -28,6 +28,7 @@ type Stack struct {
 	Path            string
 	Top             *Stack // the stack that gets deployed: itself, unless it is nested
 	Name            string // of Top
+	NamePrefix      string // what a platform joined with a key to make Name
 	Stage           string // the stage's path
 	Account, Region string // empty when only known at deploy time
 }
@@ -36,8 +37,14 @@ type Stack struct {
 // apps share nothing through it. Like jsii's own table of objects it only grows, and is not safe across goroutines.
 var located = map[constructs.Construct]Site{}
 
+// errNilScope is a panic, because without a scope there is no app to report to.
+var errNilScope = errors.New("ekskit: the scope is nil. Pass the stack, or a construct inside the stack, that this belongs to")
+
 // At locates a construct. One outside any stack gets a Stack with no CDK stack, in its stage's environment.
 func At(construct constructs.Construct) Site {
+	if nils.Is(construct) {
+		panic(errNilScope)
+	}
 	if reflect.ValueOf(construct).Kind() != reflect.Pointer { // it may be unfit as a key
 		return locate(construct)
 	}
@@ -81,6 +88,7 @@ func (r *registry) stack(stack awscdk.Stack) *Stack {
 	stage := awscdk.Stage_Of(stack).Node()
 	s.Top, s.Name, s.Stage = s, *stack.StackName(), *stage.Path()
 	r.validate(stage, s.Stage)
+	Site{stack, path, s, r}.claimName()
 	return s
 }
 
@@ -118,40 +126,12 @@ func (s *Stack) MayShareEnvironment(other *Stack) bool {
 
 // sharesEnvironment takes stacks of one stage to deploy to one place, and those of two only when they say so.
 func (s *Stack) sharesEnvironment(other *Stack) bool {
-	known := s.Account != "" && s.Region != "" && s.Account == other.Account && s.Region == other.Region
-	return known || s.Stage == other.Stage && s.MayShareEnvironment(other)
+	return s.knownToShareEnvironment(other) || s.Stage == other.Stage && s.MayShareEnvironment(other)
+}
+
+func (s *Stack) knownToShareEnvironment(other *Stack) bool {
+	return s.Account != "" && s.Region != "" && s.Account == other.Account && s.Region == other.Region
 }
 
 // Differ reports whether two values are both known and unequal.
 func Differ(a, b string) bool { return token.Literal(a) != "" && token.Literal(b) != "" && a != b }
-
-// DeployAfter orders the stacks of two sites. Across stages that is left to the pipeline.
-func (s Site) DeployAfter(producer Site) {
-	from, to := s.Stack.Top, producer.Stack.Top
-	if from == to || from.Stage != to.Stage || !s.SameApp(producer) {
-		return
-	}
-	Once(s, "after "+from.Path+" "+to.Path, func() bool {
-		err := Try(func() { from.CDK.AddStackDependency(to.CDK, jsii.String(s.Path+" uses "+producer.Path)) })
-		return err == nil || s.Check(func(l *check.List) {
-			l.Errorf("stack-cycle", "", "it uses %s, so the stack %s must deploy after %s, which already depends on it. Move one of the two constructs.",
-				producer.Path, from.Path, to.Path)
-		})
-	})
-}
-
-// DeploysAfter returns the paths of the stacks that s depends on, directly or not.
-func (s *Stack) DeploysAfter() map[string]bool {
-	paths := map[string]bool{}
-	var visit func(awscdk.Stack)
-	visit = func(stack awscdk.Stack) {
-		for _, earlier := range *stack.Dependencies() {
-			if path := *earlier.Node().Path(); !paths[path] {
-				paths[path] = true
-				visit(earlier)
-			}
-		}
-	}
-	visit(s.CDK)
-	return paths
-}

@@ -6,12 +6,17 @@ import (
 	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
+
+	"github.com/ekskit/ekskit/internal/nils"
 )
 
 var javaScriptFrame = regexp.MustCompile(`(?m)^\s+at .*\n?`)
 
 // Synth is app.Synth with one readable error in place of a panic.
 func Synth(app awscdk.App) error {
+	if nils.Is(app) {
+		return errors.New("ekskit: the app is nil. Pass the one from awscdk.NewApp")
+	}
 	failure := Try(func() { app.Synth(nil) })
 	if failure == nil {
 		return nil

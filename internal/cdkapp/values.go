@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/aws/jsii-runtime-go"
 
 	"github.com/ekskit/ekskit/internal/check"
+	"github.com/ekskit/ekskit/internal/nils"
 	"github.com/ekskit/ekskit/internal/token"
 )
 
@@ -122,6 +124,21 @@ func (s Site) Stable(value string) string {
 	return string(ResolvedJSON(s.Stack, value))
 }
 
+// After returns the part of value that follows a separator, at deploy time if a token hides it.
+func (s Site) After(value, separator string) string {
+	switch _, after, visible := strings.Cut(value, separator); {
+	case visible:
+		return after
+	case *awscdk.Token_IsUnresolved(value):
+		return *awscdk.Fn_Select(jsii.Number(1), awscdk.Fn_Split(&separator, &value, nil))
+	case token.In(value) && !token.IsPlaceholder(value):
+		s.Check(func(l *check.List) {
+			l.Errorf("literal-needed", "", "CloudFormation cannot split the dynamic reference %s at %q. Give a literal, or read it with StringParameter_ValueForStringParameter.", value, separator)
+		})
+	}
+	return value
+}
+
 // Targets returns the constructs to which the tokens in value refer.
 func Targets(value string) []constructs.IConstruct {
 	if !token.In(value) || token.IsList(value) {
@@ -165,6 +182,9 @@ func IsFalse[T any](property T) bool {
 		return false
 	}
 }
+
+// Props copies the props of a constructor. Nil gives the zero value, and a typed nil in them becomes a plain one.
+func Props[T any](props *T) T { return nils.Plain(OrZero(props)) }
 
 // OrZero copies what a pointer points to. Nil gives the zero value.
 func OrZero[T any](pointer *T) (copied T) {

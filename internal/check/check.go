@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/ekskit/ekskit/internal/nils"
+	"github.com/ekskit/ekskit/internal/token"
 )
 
 // Finding is one problem. Its ID is listed in docs/checks.md.
@@ -31,6 +34,8 @@ type List struct {
 	parent   *List
 	prefix   string
 	findings []Finding
+	// awaitsLookup is set once a value that decides what else is valid has turned out to be a placeholder.
+	awaitsLookup bool
 }
 
 // In returns a list for a nested struct. What it is given also reaches l, under field.
@@ -62,10 +67,35 @@ func (l *List) Include(err error) {
 	}
 }
 
-// Findings returns everything recorded, in order.
-func (l *List) Findings() []Finding { return l.findings }
+// AwaitsLookup reports whether a value on which other checks depend is the placeholder of a lookup. If so, the list's
+// errors may follow from that alone, and count as warnings until the app runs again with the real value.
+func (l *List) AwaitsLookup(values ...string) bool {
+	if !slices.ContainsFunc(values, token.IsPlaceholder) {
+		return false
+	}
+	for ; l != nil; l = l.parent {
+		l.awaitsLookup = true
+	}
+	return true
+}
 
-// Failed reports whether an error was recorded.
+// Findings returns everything recorded, in order.
+func (l *List) Findings() []Finding {
+	if !l.awaitsLookup {
+		return l.findings
+	}
+	var provisional List
+	for _, f := range l.findings {
+		if f.Warning {
+			provisional.Add(f)
+		} else {
+			provisional.Warnf("lookup-pending", f.Field, "%s This is checked again once the CDK CLI has done its lookups.", f.Text)
+		}
+	}
+	return provisional.findings
+}
+
+// Failed reports whether an error was recorded, even one that awaits a lookup. Nothing may be built from such props.
 func (l *List) Failed() bool {
 	return slices.ContainsFunc(l.findings, func(f Finding) bool { return !f.Warning })
 }
@@ -73,7 +103,7 @@ func (l *List) Failed() bool {
 // Err joins the errors, one to a line. It is nil when there are only warnings.
 func (l *List) Err() error {
 	var errs []error
-	for _, f := range l.findings {
+	for _, f := range l.Findings() {
 		if !f.Warning {
 			errs = append(errs, f)
 		}
@@ -86,6 +116,11 @@ func Run(check func(*List)) error {
 	var l List
 	check(&l)
 	return l.Err()
+}
+
+// Props is Run for the Validate method of a props type.
+func Props[P any](props P, check func(P, *List)) error {
+	return Run(func(l *List) { check(nils.Plain(props), l) })
 }
 
 // Findings takes an error from Err apart again.

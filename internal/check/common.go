@@ -12,7 +12,7 @@ import (
 
 // OneOf accepts the zero value and the allowed ones.
 func OneOf[T ~string](l *List, field string, value T, allowed ...T) {
-	if value == "" || slices.Contains(allowed, value) {
+	if value == "" || slices.Contains(allowed, value) || l.AwaitsLookup(string(value)) {
 		return
 	}
 	names := make([]string, len(allowed))
@@ -38,17 +38,23 @@ func Exclusive(l *List, first string, firstSet bool, second string, secondSet bo
 
 // Literal refuses a token where the value decides the shape of a template. It reports whether value is usable.
 func Literal(l *List, field, value string) bool {
-	if token.In(value) {
+	if token.In(value) && !l.AwaitsLookup(value) {
 		l.Errorf("literal-needed", field, "is a CDK token, but the value is needed at synthesis. Pass a plain string.")
-		return false
 	}
-	return true
+	return !token.In(value)
 }
 
 // WholeList refuses a list token with neighbours, on which CDK fails without naming a construct.
 func WholeList(l *List, field string, values []string) {
 	if len(values) > 1 && slices.ContainsFunc(values, token.IsList) {
 		l.Errorf("literal-needed", field, "mixes a CDK list token with other elements. Pass the token alone, or each element by itself.")
+	}
+}
+
+// NotEmptied warns of a list that is empty but not nil, as one from a filter or a file may be, where none means all.
+func NotEmptied(l *List, field string, values []string, meaning string) {
+	if values != nil && len(values) == 0 {
+		l.Warnf("empty-list", field, "is an empty list, which means %s, as nil does. Fill it in, or pass nil if that is meant.", meaning)
 	}
 }
 
@@ -94,15 +100,15 @@ func SortedKeys[V any](m map[string]V) []string {
 
 var idSuffix = regexp.MustCompile(`^[0-9a-z]+$`)
 
-// ID accepts an empty value, a token, or an EC2 id of a kind such as vpc or sg.
+// ID accepts an empty value, a token, a placeholder, or an EC2 id of a kind such as vpc or sg.
 func ID(l *List, field, id, kind string) {
 	suffix, prefixed := strings.CutPrefix(id, kind+"-")
-	if id != "" && !token.In(id) && (!prefixed || !idSuffix.MatchString(suffix)) {
+	if id != "" && !token.In(id) && !token.IsPlaceholder(id) && (!prefixed || !idSuffix.MatchString(suffix)) {
 		l.Errorf("id-syntax", field, "%q is not an id of this kind. Give one such as %s-0123456789abcdef0.", id, kind)
 	}
 }
 
 // NilCluster is the error for a constructor that got no cluster.
 func NilCluster(l *List) {
-	l.Errorf("required", "", "the cluster is nil. Pass one from NewCluster, ImportCluster, ClusterFromAttributes or ClusterFromCDK.")
+	l.Errorf("required", "", "the cluster is nil or empty. Pass one from NewCluster, ImportCluster, ClusterFromAttributes or ClusterFromCDK.")
 }

@@ -59,6 +59,9 @@ func (e Entry) Name(cluster string) string {
 	return "/ekskit/" + cluster + "/" + e.Key
 }
 
+// IsSubnets reports whether the entry is a list of subnets.
+func (e Entry) IsSubnets() bool { return strings.HasPrefix(e.Key, "subnets/") }
+
 // Zone takes the subnets of one zone apart into those of all zones and the zone.
 func (e Entry) Zone() (all Entry, zone string, zonal bool) {
 	for _, public := range []bool{false, true} {

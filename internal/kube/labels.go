@@ -32,13 +32,15 @@ func checkNodeLabel(l *check.List, field, key, value string) {
 	domain, _, prefixed := strings.Cut(key, "/")
 	switch {
 	case !check.Literal(l, field, key):
-	case !IsQualifiedName(key) || len(key) > maxKeyLength:
-		l.Errorf("label-syntax", field, "EKS refuses this key. Use %s; an optional DNS prefix and '/' count toward the 63.", nameRule)
+	case !IsQualifiedName(key):
+		l.Errorf("label-syntax", field, "EKS refuses this key. Use %s, after an optional DNS prefix and '/'.", nameRule)
 	case !prefixed:
 	case domain == "kubernetes.io" || domain == "k8s.io" || domain == "eks.amazonaws.com":
 		l.Errorf("label-reserved", field, "EKS reserves the prefix %s/. Use a prefix of your own.", domain)
 	case !kubeletMaySet(domain, key):
 		l.Errorf("label-reserved", field, "kubelet may not set labels under %s and would not start, so no node would join. Use a prefix of your own, or node.kubernetes.io/.", domain)
+	case len(key) > maxKeyLength:
+		l.Warnf("label-key-long", field, "the key is over 63 characters with its prefix, which Kubernetes allows and EKS's API model does not. Shorten it to be safe.")
 	}
 	if !token.In(value) && !IsLabelValue(value) {
 		l.Errorf("label-syntax", field, "EKS refuses the value %q. Use %s.", value, nameRule)
@@ -68,25 +70,31 @@ func (t Taint) APIEffect() string { return apiEffects[t.Effect] }
 // String is the taint as kubelet's flag takes it.
 func (t Taint) String() string { return t.Key + "=" + t.Value + ":" + t.Effect }
 
-// CheckTaints refuses the taints that EKS refuses.
-func CheckTaints(l *check.List, field string, taints []Taint) {
+// CheckNodegroupTaints adds the limits of the EKS API to CheckTaints.
+func CheckNodegroupTaints(l *check.List, field string, taints []Taint) {
 	if len(taints) > maxTaints {
 		l.Errorf("taint-count", field, "has %d taints, and EKS allows %d. Remove some.", len(taints), maxTaints)
 	}
+	for i, taint := range taints {
+		if len(taint.Key) > maxKeyLength && IsQualifiedName(taint.Key) {
+			l.Warnf("taint-key-long", check.Index(field, i), "the key %q is over 63 characters, which the EKS guide allows and the API model does not. Shorten it to be safe.", taint.Key)
+		}
+	}
+	CheckTaints(l, field, taints)
+}
+
+// CheckTaints refuses the taints that Kubernetes refuses.
+func CheckTaints(l *check.List, field string, taints []Taint) {
 	seen := map[Taint]bool{}
 	for i, taint := range taints {
 		at := check.Index(field, i)
-		switch {
-		case token.In(taint.Key):
-		case !IsQualifiedName(taint.Key) || len(taint.Key) > 253:
-			l.Errorf("taint-syntax", at, "EKS refuses the key %q. Use %s, after an optional DNS prefix and '/'.", taint.Key, nameRule)
-		case len(taint.Key) > maxKeyLength:
-			l.Warnf("taint-key-long", at, "the key %q is over 63 characters, which the EKS guide allows and the API model does not. Shorten it to be safe.", taint.Key)
+		if !token.In(taint.Key) && !IsQualifiedName(taint.Key) {
+			l.Errorf("taint-syntax", at, "Kubernetes refuses the key %q. Use %s, after an optional DNS prefix and '/'.", taint.Key, nameRule)
 		}
 		if taint.Value != "" && !token.In(taint.Value) && !IsLabelValue(taint.Value) {
-			l.Errorf("taint-syntax", at, "EKS refuses the value %q. Use %s.", taint.Value, nameRule)
+			l.Errorf("taint-syntax", at, "Kubernetes refuses the value %q. Use %s.", taint.Value, nameRule)
 		}
-		if taint.APIEffect() == "" {
+		if taint.APIEffect() == "" && !l.AwaitsLookup(taint.Effect) {
 			l.Errorf("taint-syntax", at, "%q is not an effect. Use eks.NoSchedule, eks.PreferNoSchedule or eks.NoExecute.", taint.Effect)
 		}
 		taint.Value = ""

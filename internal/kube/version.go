@@ -12,8 +12,8 @@ import (
 type Minor int
 
 const (
-	// OldestCreatable never rises: that would refuse programs whose clusters already run.
-	OldestCreatable Minor = 32
+	// OldestSupported is the oldest version that is still in extended support.
+	OldestSupported Minor = 32
 	// OldestStandard is the oldest version that costs no extended support fee.
 	OldestStandard Minor = 35
 	// Newest is the newest version that this release knows.

@@ -1,4 +1,5 @@
-// Package token recognises values that are only known at deploy time, without starting Node.
+// Package token recognises values that are not known yet, without starting Node: those that wait for the deploy, and
+// those that wait for a lookup.
 package token
 
 import (
@@ -6,12 +7,41 @@ import (
 	"strings"
 )
 
-// The second form is a number token that went through string formatting.
-var encoded = regexp.MustCompile(`[$#]\{Token\[[^\]]*\]\}|-1\.\d{10,16}e\+289|\{\{resolve:[^}]*\}\}`)
+var encoded = regexp.MustCompile(strings.Join([]string{
+	`[$#]\{Token\[[^\]]*\]\}`,
+	`-1\.\d{10,16}e\+289`, // a number token that went through string formatting
+	`\{\{resolve:[^}]*\}\}`,
+	lookedUpParameter + `[\w./-]*`,
+	`arn:[^:\s]*:[^:\s]*:[^:\s]*:\d+:\w+` + lookedUpARN,
+}, "|"))
 
-// In reports whether s holds a CDK token or a CloudFormation dynamic reference.
+// What CDK returns for an SSM parameter, and for a role or repository, until its CLI has looked them up.
+const (
+	lookedUpParameter = "dummy-value-for-"
+	lookedUpARN       = "/DUMMY_ARN"
+)
+
+// Placeholder stands in for a value that follows from one which has not been looked up yet.
+const Placeholder = lookedUpParameter + "lookup"
+
+// What CDK returns for subnets, zones, a VPC, a security group and an image. People write the same in their tests,
+// so these are not opaque.
+var lookedUpID = regexp.MustCompile(`^([sp]-(12345|67890)|dummy1[a-c]|vpc-12345|sg-12345678|ami-1234)$`)
+
+// In reports whether s holds a CDK token, a CloudFormation dynamic reference or the placeholder of a lookup.
 func In(s string) bool {
-	return strings.Contains(s, "{Token[") || strings.Contains(s, "e+289") && encoded.MatchString(s) || strings.Contains(s, "{{resolve:")
+	return strings.Contains(s, "{Token[") || strings.Contains(s, "e+289") && encoded.MatchString(s) || strings.Contains(s, "{{resolve:") || awaitsLookup(s)
+}
+
+func awaitsLookup(s string) bool {
+	return strings.Contains(s, lookedUpParameter) || strings.Contains(s, lookedUpARN)
+}
+
+// IsPlaceholder reports whether s holds what CDK makes up until its CLI has done a lookup. The CLI does that only after
+// a synthesis that succeeds, and then runs the app again. So no error may rest on a placeholder, and two equal ones
+// may stand for different values.
+func IsPlaceholder(s string) bool {
+	return awaitsLookup(s) || len(s) <= len("sg-12345678") && lookedUpID.MatchString(s)
 }
 
 // IsList reports whether s stands for a whole list.

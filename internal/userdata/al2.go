@@ -14,7 +14,7 @@ func renderAL2(l *check.List, in Input) string {
 	if in.Join != nil {
 		parts = append(parts, part{shellScript, al2Bootstrap(l, in)})
 	}
-	return multipartDocument(parts)
+	return multipartDocument(parts, in.Base64)
 }
 
 func al2Bootstrap(l *check.List, in Input) string {

@@ -59,7 +59,7 @@ func renderAL2023(l *check.List, in Input) string {
 		}
 		parts = append(parts, part{nodeConfigType, in.NodeConfig})
 	}
-	return multipartDocument(parts)
+	return multipartDocument(parts, in.Base64)
 }
 
 func generatedNodeConfig(in Input) string {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/ekskit/ekskit/internal/ami"
 	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/kube"
 	"github.com/ekskit/ekskit/internal/token"
@@ -35,7 +36,7 @@ func checkKubelet(l *check.List, k Kubelet) {
 		}
 	}
 	for i, flag := range k.Flags {
-		if !flagPattern.MatchString(flag) || !utf8.ValidString(flag) {
+		if (!flagPattern.MatchString(flag) || !utf8.ValidString(flag)) && !token.IsPlaceholder(flag) {
 			l.Errorf("kubelet-setting", check.Index("Flags", i), "%q is not one flag. Write --name=value, one to an element.", flag)
 		}
 	}
@@ -44,11 +45,35 @@ func checkKubelet(l *check.List, k Kubelet) {
 func checkAmounts(l *check.List, field string, amounts map[string]string, keys []string, percentages bool) {
 	for _, key := range check.SortedKeys(amounts) {
 		switch amount := amounts[key]; {
+		case token.IsPlaceholder(key):
 		case !slices.Contains(keys, key):
 			l.Errorf("kubelet-setting", check.Key(field, key), "kubelet does not know this key. Use one of %s.", strings.Join(keys, ", "))
 		case token.In(amount), kube.IsQuantity(amount), percentages && percentage.MatchString(amount):
 		default:
 			l.Errorf("kubelet-setting", check.Key(field, key), "%q is not an amount. Write one such as 250m or 1Gi.", amount)
 		}
+	}
+}
+
+// checkEviction warns of hard thresholds that leave a signal out, which kubelet then turns off. Only AL2023's nodeadm
+// lays them over the image's own, and not even that for a flag.
+func checkEviction(l *check.List, family ami.Family, in Input) {
+	warn := func(field, thresholds string) {
+		missing := slices.DeleteFunc([]string{"memory.available", "nodefs.available"}, func(signal string) bool { return strings.Contains(thresholds, signal) })
+		if len(missing) > 0 {
+			l.Warnf("eviction-partial", field, "kubelet turns off every hard eviction signal that this leaves out, so nothing would guard %s. Give all that you want; EKS's Amazon Linux images use memory.available 100Mi, nodefs.available 10 percent and nodefs.inodesFree 5 percent.",
+				strings.Join(missing, " or "))
+		}
+	}
+	for i, flag := range in.Kubelet.Flags {
+		if strings.HasPrefix(flag, "--eviction-hard=") && !token.In(flag) {
+			warn(check.Index("Kubelet.Flags", i), flag)
+		}
+	}
+	switch {
+	case family != ami.AL2023 && len(in.Kubelet.EvictionHard) > 0:
+		warn("Kubelet.EvictionHard", pairs(in.Kubelet.EvictionHard, "<")+in.BottlerocketSettings)
+	case strings.Contains(in.BottlerocketSettings, "eviction-hard"):
+		warn(settingsField, in.BottlerocketSettings)
 	}
 }

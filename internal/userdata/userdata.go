@@ -2,8 +2,8 @@
 package userdata
 
 import (
+	"encoding/base64"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -24,6 +24,8 @@ type Input struct {
 
 	// Join is set for a custom image, to which EKS adds nothing.
 	Join *Join
+	// Base64 returns a token that encodes text at deploy time. Only a check that discards the result may leave it nil.
+	Base64 func(text string) string
 }
 
 // Join is what a node needs to join by itself.
@@ -83,12 +85,28 @@ func Render(l *check.List, family ami.Family, in Input) string {
 	if own.Failed() || !known {
 		return ""
 	}
-	data := render(l, in)
-	if size := len(token.Strip(data)); size > MaxSize {
-		l.Errorf("user-data-size", "", "the user data has %d bytes. EC2 allows %d, of which the cluster's certificates and bootstrap need %d. Fetch large scripts at boot, or bake them into an image.",
-			size, ec2Limit, reserved)
+	checkEviction(l, family, in)
+	deferredBytes, encode := 0, in.Base64
+	in.Base64 = func(text string) string {
+		deferredBytes += base64.StdEncoding.EncodedLen(len(token.Strip(text)))
+		if encode == nil {
+			return ""
+		}
+		return encode(text)
 	}
+	data := render(l, in)
+	checkSize(l, len(token.Strip(data))+deferredBytes)
 	return data
+}
+
+func checkSize(l *check.List, size int) {
+	const fix = "Fetch large scripts at boot, or bake them into an image."
+	switch {
+	case size > ec2Limit:
+		l.Errorf("user-data-size", "", "the user data has %d bytes, and EC2 allows %d. %s", size, ec2Limit, fix)
+	case size > MaxSize:
+		l.Warnf("user-data-size-likely", "", "the user data has %d bytes. EC2 allows %d, of which the cluster's certificates and bootstrap may need %d. %s", size, ec2Limit, reserved, fix)
+	}
 }
 
 func cleaned(l *check.List, in Input) Input {
@@ -109,21 +127,12 @@ func cleaned(l *check.List, in Input) Input {
 		}
 	}
 	in.Scripts = scripts
+	if l.AwaitsLookup(in.NodeConfig, in.BottlerocketSettings) {
+		in.NodeConfig, in.BottlerocketSettings = "", ""
+	}
 	in.NodeConfig = clean("NodeConfig", in.NodeConfig)
 	in.BottlerocketSettings = clean("BottlerocketSettings", in.BottlerocketSettings)
 	return in
-}
-
-// checkScripts refuses the scripts in which a pattern matches a line that is not a comment.
-func checkScripts(l *check.List, scripts []string, pattern *regexp.Regexp, why string) {
-	for i, script := range scripts {
-		for line := range strings.Lines(script) {
-			if line = strings.TrimSpace(line); !strings.HasPrefix(line, "#") && pattern.MatchString(line) {
-				l.Errorf("script-bootstraps", check.Index("Scripts", i), "%.80q: %s", line, why)
-				break
-			}
-		}
-	}
 }
 
 // refuseKubelet is for the images on which EKS runs the bootstrap itself and takes no settings.

@@ -12,6 +12,7 @@ var (
 	callsWindowsBootstrap = regexp.MustCompile(`(?i)Start-EKSBootstrap`)
 	powershellBlock       = regexp.MustCompile(`(?is)^\s*<powershell>\n?(.*)</powershell>\s*$`)
 	powershellTag         = regexp.MustCompile(`(?i)</?powershell>`)
+	linuxScript           = regexp.MustCompile(`^\s*(#!.*\b(ba)?sh\b|#cloud-)`)
 	// PowerShell also ends a quoted string at a curly quote.
 	powershellQuote = regexp.MustCompile(`['‘’‚‛]`)
 )
@@ -23,6 +24,9 @@ func renderWindows(l *check.List, in Input) string {
 	for i, script := range in.Scripts {
 		if match := powershellBlock.FindStringSubmatch(script); match != nil {
 			script = match[1]
+		}
+		if linuxScript.MatchString(script) {
+			l.Warnf("script-format", check.Index("Scripts", i), "looks like a script for Linux, but runs as PowerShell. Choose a Linux OS, or rewrite it.")
 		}
 		if powershellTag.MatchString(script) {
 			l.Errorf("user-data-syntax", check.Index("Scripts", i), "holds a <powershell> tag, which would end the user data early. Pass each block as a script of its own.")

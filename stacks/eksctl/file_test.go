@@ -39,7 +39,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	json := "{\n\t\"apiVersion\": \"eksctl.io\\/v1alpha5\", \"kind\": \"ClusterConfig\",\n" +
 		"\t\"metadata\": {\"name\": \"shop\", \"region\": \"eu-west-1\", \"version\": 1.35},\n\t\"managedNodeGroups\": [{\"name\": \"a\"}]\n}"
 	assert.Equal(t, parse(t, withGroup("")).Platform, parse(t, json).Platform)
-	assert.ErrorContains(t, refused(t, strings.Replace(withGroup(""), "1.35", "1.30", 1)), "Kubernetes 1.30.", "not 1.3")
+	assert.Equal(t, "1.30", parse(t, strings.Replace(withGroup(""), "1.35", "1.30", 1)).Platform.Cluster.Version, "not 1.3")
 }
 
 func TestBrokenFilesNameTheCause(t *testing.T) {

@@ -71,7 +71,7 @@ func TestDuplicatesAcrossStacks(t *testing.T) {
 		},
 		"an autoscaler": func(a, b awscdk.Stack, c eks.ICluster) {
 			autoscaler.New(a, "Autoscaler", c, nil)
-			autoscaler.New(b, "Autoscaler", c, &autoscaler.Props{Namespace: "other"})
+			autoscaler.New(b, "Autoscaler", c, nil)
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -85,7 +85,7 @@ func TestDuplicatesAcrossStacks(t *testing.T) {
 	app := st.App(t)
 	cluster := prod(st.Stack(app, "cluster"), func(p *eks.ClusterProps) { p.CoreAddons.PodIdentityAgent.Disabled = true })
 	eks.NewPodIdentity(st.Stack(app, "apps"), "Identity", cluster, &identity)
-	st.Refused(t, app, "agent-missing")
+	st.Warned(t, app, "agent-missing")
 }
 
 func TestAddonThatNeedsNodes(t *testing.T) {
@@ -99,8 +99,8 @@ func TestAddonThatNeedsNodes(t *testing.T) {
 		}
 		return app
 	}
-	st.Refused(t, inClusterStack("coredns", nil), "needs-nodes")
-	st.Refused(t, inClusterStack("coredns", &props{Scaling: eks.Scaling{Max: 3}}), "needs-nodes")
+	st.Warned(t, inClusterStack("coredns", nil), "needs-nodes")
+	st.Warned(t, inClusterStack("coredns", &props{Scaling: eks.Scaling{Max: 3}}), "needs-nodes")
 	assert.Empty(t, st.Synth(t, inClusterStack("eks-node-monitoring-agent", nil)).Warnings)
 	assert.Equal(t, []string{"may-need-nodes"}, st.Synth(t, inClusterStack("vendor_product", nil)).WarningIDs())
 	template := st.Synth(t, inClusterStack("coredns", &props{})).Templates["cluster"]

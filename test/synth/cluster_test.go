@@ -233,7 +233,7 @@ func TestExistingVpc(t *testing.T) {
 	})
 }
 
-func TestClusterRefusals(t *testing.T) {
+func TestClusterAgainstItsStack(t *testing.T) {
 	vpc := func(stack awscdk.Stack, props awsec2.VpcProps) awsec2.IVpc {
 		return awsec2.NewVpc(stack, jsii.String("Vpc"), &props)
 	}
@@ -242,19 +242,19 @@ func TestClusterRefusals(t *testing.T) {
 		edit       func(awscdk.Stack, *eks.ClusterProps)
 	}{
 		"one zone": {id: "control-plane-zones", edit: func(s awscdk.Stack, p *eks.ClusterProps) { p.Vpc = vpc(s, awsec2.VpcProps{MaxAzs: jsii.Number(1)}) }},
-		"no DNS": {id: "vpc-dns", edit: func(s awscdk.Stack, p *eks.ClusterProps) {
+		"no DNS": {id: "?vpc-dns", edit: func(s awscdk.Stack, p *eks.ClusterProps) {
 			p.Vpc = vpc(s, awsec2.VpcProps{EnableDnsHostnames: jsii.Bool(false)})
 		}},
 		"services in the VPC": {id: "cidr-overlap", edit: func(s awscdk.Stack, p *eks.ClusterProps) {
 			p.Vpc, p.ServiceCIDR = vpc(s, awsec2.VpcProps{}), "10.0.0.0/20"
 		}},
-		"IPv6 in an IPv4 VPC":  {id: "ipv6-unsupported", edit: func(s awscdk.Stack, p *eks.ClusterProps) { p.Vpc, p.IPFamily = vpc(s, awsec2.VpcProps{}), eks.IPv6 }},
-		"IPv6 in China":        {id: "ipv6-unsupported", region: "cn-north-1", edit: func(_ awscdk.Stack, p *eks.ClusterProps) { p.IPFamily = eks.IPv6 }},
+		"IPv6 in an IPv4 VPC":  {id: "?ipv6-unseen", edit: func(s awscdk.Stack, p *eks.ClusterProps) { p.Vpc, p.IPFamily = vpc(s, awsec2.VpcProps{}), eks.IPv6 }},
+		"IPv6 in China":        {id: "?ipv6-unseen", region: "cn-north-1", edit: func(_ awscdk.Stack, p *eks.ClusterProps) { p.IPFamily = eks.IPv6 }},
 		"zones of elsewhere":   {id: "zone-name", region: "eu-west-1", edit: func(_ awscdk.Stack, p *eks.ClusterProps) { p.NewVpc.Zones = []string{"us-east-1a", "us-east-1b"} }},
 		"key of elsewhere":     {id: "key-unfit", region: "eu-west-1", edit: func(_ awscdk.Stack, p *eks.ClusterProps) { p.EncryptionKeyArn = keyArn }},
 		"role of elsewhere":    {id: "other-account", region: "eu-west-1", edit: func(_ awscdk.Stack, p *eks.ClusterProps) { p.ExistingRoleArn = "arn:aws:iam::444455556666:role/eks" }},
-		"role that trusts EC2": {id: "role-unfit", edit: func(s awscdk.Stack, p *eks.ClusterProps) { p.ExistingRole = roleFor(s, "Role", "ec2.amazonaws.com") }},
-		"no CNI permissions":   {id: "cni-without-permissions", edit: func(_ awscdk.Stack, p *eks.ClusterProps) { p.NodeRole.NoCNIPolicy = true }},
+		"role that trusts EC2": {id: "?role-trust", edit: func(s awscdk.Stack, p *eks.ClusterProps) { p.ExistingRole = roleFor(s, "Role", "ec2.amazonaws.com") }},
+		"no CNI permissions":   {id: "?cni-without-permissions", edit: func(_ awscdk.Stack, p *eks.ClusterProps) { p.NodeRole.NoCNIPolicy = true }},
 		"asymmetric key": {id: "key-unfit", edit: func(s awscdk.Stack, p *eks.ClusterProps) {
 			p.EncryptionKey = awskms.NewKey(s, jsii.String("Key"), &awskms.KeyProps{KeySpec: awskms.KeySpec_RSA_2048})
 		}},
@@ -269,7 +269,7 @@ func TestClusterRefusals(t *testing.T) {
 			}
 			cluster := prod(stack, func(p *eks.ClusterProps) { test.edit(stack, p) })
 			eks.NewNodegroup(stack, "Nodes", cluster, nil)
-			st.Refused(t, app, test.id)
+			st.Raises(t, app, test.id)
 		})
 	}
 }

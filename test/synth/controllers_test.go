@@ -191,7 +191,7 @@ func TestKarpenterManifestsForGitOps(t *testing.T) {
 		Requirements: []karpenter.Requirement{{Key: "kubernetes.io/arch", Values: []string{"arm64"}}},
 	}}}
 	app, _ := karpenterApp(t, "1.35", p)
-	st.Refused(t, app, "manifests-unused")
+	st.Warned(t, app, "manifests-unused")
 
 	app, k := karpenterApp(t, "1.35", p)
 	class, pool, _ := strings.Cut(k.Manifests(), "---\n")
@@ -335,7 +335,7 @@ func TestKubectlLivesInTheCallersStack(t *testing.T) {
 		}
 		return app
 	}
-	st.Refused(t, build(withKubectl()), "endpoint-unreachable")
+	st.Warned(t, build(withKubectl()), "endpoint-unreachable")
 
 	p := withKubectl()
 	p.InVpc, p.WithAttributes, p.OIDCProviderArn = true, true, oidcProvider

@@ -76,7 +76,7 @@ func TestKarpenterPropsMustFit(t *testing.T) {
 		return app
 	}
 	st.Refused(t, build(class(karpenter.NodeClass{ImageAlias: "al2@latest"})), "image-version")
-	st.Refused(t, build(class(karpenter.NodeClass{ImageAlias: "windows2022@latest"})), "role-os-mismatch")
+	st.Warned(t, build(class(karpenter.NodeClass{ImageAlias: "windows2022@latest"})), "role-os-mismatch")
 	st.Refused(t, build(karpenter.Props{ExistingRoleArn: "arn:aws:iam::999999999999:role/karpenter"}), "other-account")
 	assert.Equal(t, []string{"disk-small"}, st.Synth(t, build(class(karpenter.NodeClass{ImageAlias: "al2023@latest", DiskGiB: 5}))).WarningIDs())
 	assert.Equal(t, []string{"entry-unstated"}, st.Synth(t, build(karpenter.Props{NodeRole: eks.NodeRoleProps{ExistingRoleArn: pathedRole}})).WarningIDs())

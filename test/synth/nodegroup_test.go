@@ -153,13 +153,13 @@ func TestWindowsNodes(t *testing.T) {
 	assert.Equal(t, "WINDOWS_CORE_2025_x86_64", template.One(t, "EKS::Nodegroup", "Windows").Text("AmiType"))
 	assert.Equal(t, "/dev/sda1", template.One(t, "EC2::LaunchTemplate", "Windows").Text("LaunchTemplateData.BlockDeviceMappings.0.DeviceName"))
 
-	st.Refused(t, build(true, false, eks.AL2023), "role-os-mismatch")
-	st.Refused(t, build(false, true, eks.AL2023), "windows-not-enabled")
+	st.Warned(t, build(true, false, eks.AL2023), "role-os-mismatch")
+	st.Warned(t, build(false, true, eks.AL2023), "windows-not-enabled")
 	assert.Equal(t, []string{"windows-needs-linux"}, st.Synth(t, build(true, true, "")).WarningIDs())
 
 	app, stack, cluster := workers(t)
 	eks.NewNodegroup(stack, "Linux", cluster, &props{NodeRole: eks.NewNodeRole(stack, "Role", cluster, &eks.NodeRoleProps{Windows: true})})
-	st.Refused(t, app, "role-os-mismatch")
+	st.Warned(t, app, "role-os-mismatch")
 }
 
 func TestNodegroupAgainstItsCluster(t *testing.T) {
@@ -199,7 +199,7 @@ func TestNodegroupNetworkChecks(t *testing.T) {
 	dualStack := func(s awscdk.Stack, p *eks.ClusterProps) { // CDK turns public addresses off in these
 		p.IPFamily, p.Vpc = eks.IPv6, awsec2.NewVpc(s, jsii.String("Vpc"), &awsec2.VpcProps{IpProtocol: awsec2.IpProtocol_DUAL_STACK})
 	}
-	st.Refused(t, build(true, dualStack), "public-subnet-no-address")
+	st.Warned(t, build(true, dualStack), "public-subnet-no-address")
 	assert.Empty(t, st.Synth(t, build(false, dualStack)).Warnings)
 }
 
@@ -246,7 +246,8 @@ func TestOwnLaunchTemplate(t *testing.T) {
 		assert.Contains(t, st.Refused(t, build(refused, props{InstanceTypes: []string{"m7i.large"}}), "template-refused"), field)
 	}
 	st.Refused(t, build(data{ImageId: jsii.String(imageID)}, props{}), "custom-image")
-	st.Refused(t, build(data{}, props{Capacity: eks.CapacityBlock}), "capacity-block")
+	st.Warned(t, build(data{}, props{Capacity: eks.CapacityBlock}), "template-unfit")
+	st.Warned(t, build(data{}, props{LaunchTemplate: eks.LaunchTemplate{CustomImage: true}}), "template-unfit")
 }
 
 func TestCDKLaunchTemplateIsInspectedToo(t *testing.T) {

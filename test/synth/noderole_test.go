@@ -98,9 +98,9 @@ func TestExistingNodeRole(t *testing.T) {
 	}
 }
 
-func TestNodeRoleRefusalsInAStack(t *testing.T) {
+func TestNodeRoleAgainstItsStack(t *testing.T) {
 	for id, role := range map[string]func(awscdk.Stack) eks.NodeRoleProps{
-		"role-unfit": func(s awscdk.Stack) eks.NodeRoleProps {
+		"?role-trust": func(s awscdk.Stack) eks.NodeRoleProps {
 			return eks.NodeRoleProps{ExistingRole: roleFor(s, "Fargate", "eks-fargate-pods.amazonaws.com")}
 		},
 		"other-account": func(awscdk.Stack) eks.NodeRoleProps {
@@ -113,7 +113,7 @@ func TestNodeRoleRefusalsInAStack(t *testing.T) {
 		app := st.App(t)
 		stack := st.StackIn(app, "workers", account, "us-east-1")
 		eks.NewNodeRole(stack, "Role", importProd(stack), new(role(stack)))
-		st.Refused(t, app, id)
+		st.Raises(t, app, id)
 	}
 	app, stack, cluster := workers(t)
 	eks.NewNodeRole(stack, "Role", cluster, &eks.NodeRoleProps{ExistingRole: roleFor(stack, "Nodes", "ec2.amazonaws.com")})
@@ -132,7 +132,7 @@ func TestOneAccessEntryPerRole(t *testing.T) {
 		return app
 	}
 	assert.Len(t, st.Synth(t, build("")).Templates, 2, "EKS makes one entry for both")
-	assert.Contains(t, st.Refused(t, build(eks.AccessEntryCreate), "already-declared"), "through workers0/Nodes")
+	assert.Contains(t, st.Warned(t, build(eks.AccessEntryCreate), "entry-may-exist"), "this and workers0/Nodes")
 
 	app := st.App(t)
 	cluster, stack := prod(st.Stack(app, "cluster")), st.Stack(app, "people")

@@ -163,7 +163,7 @@ func TestAppWideConflicts(t *testing.T) {
 			cluster := prod(a)
 			eks.NewNodegroup(a, "Nodes", cluster, &props{NodeRole: eks.NewNodeRole(b, "Role", cluster, nil)})
 		}},
-		"a role of another cluster": {"role-of-other-cluster", func(a, b awscdk.Stack) {
+		"a role of another cluster": {"?role-of-other-cluster", func(a, b awscdk.Stack) {
 			other := eks.ImportCluster(b, "Other", &eks.ImportProps{Name: "other", Version: "1.35"})
 			eks.NewNodegroup(b, "Nodes", other, &props{NodeRole: prod(a).NodeRole()})
 		}},
@@ -171,7 +171,7 @@ func TestAppWideConflicts(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			app := st.App(t)
 			test.build(st.Stack(app, "a"), st.Stack(app, "b"))
-			st.Refused(t, app, test.id)
+			st.Raises(t, app, test.id)
 		})
 	}
 }

@@ -66,7 +66,7 @@ func random[P any](base P, seed int) P {
 }
 
 // The cases that need the cluster or the app, and so can fail at synthesis after passing Validate.
-var needsTheApp = []string{"version-skew", "image-version", "role-os-mismatch", "cni-without-permissions", "already-declared", "release-version"}
+var needsTheApp = []string{"version-skew", "image-version", "already-declared", "release-version"}
 
 func checkRandom[P interface{ Validate() error }](t *testing.T, count int, base P, build func(awscdk.Stack, *P)) {
 	t.Helper()

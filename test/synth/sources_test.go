@@ -135,7 +135,7 @@ func TestClusterFromCDKElsewhere(t *testing.T) {
 	}
 	t.Run("a live cluster of another stack", func(t *testing.T) {
 		assert.Equal(t, []string{"live-reference"}, st.Synth(t, inOtherStack(t, eks.NodegroupProps{})).WarningIDs())
-		st.Refused(t, inOtherStack(t, eks.NodegroupProps{ImageID: imageID}), "certificate-export")
+		st.Warned(t, inOtherStack(t, eks.NodegroupProps{ImageID: imageID}), "certificate-export", "live-reference")
 	})
 	t.Run("another name", func(t *testing.T) {
 		app := st.App(t)

@@ -67,7 +67,7 @@ func ForGitOps(site cdkapp.Site, trees ...values.Tree) string {
 	yaml := values.YAML(trees...)
 	site.Check(func(l *check.List) {
 		for line := range strings.Lines(yaml) {
-			if token.In(line) {
+			if token.In(line) && !token.IsPlaceholder(line) {
 				l.Errorf("literal-needed", "", "%q is only known at deploy time, so it cannot leave CloudFormation. Give literals, and give the stack an Env.", token.Strip(strings.TrimSpace(line)))
 			}
 		}

@@ -8,12 +8,13 @@ import (
 	"github.com/ekskit/ekskit/internal/cdkapp"
 	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/kube"
+	"github.com/ekskit/ekskit/internal/nils"
 	"github.com/ekskit/ekskit/internal/text"
 )
 
-// Cluster returns cluster. For a nil one it reports an error and returns a stand-in.
+// Cluster returns cluster. For a nil or empty one it reports an error and returns a stand-in.
 func Cluster(scope constructs.Construct, cluster eks.ICluster) eks.ICluster {
-	if made, isMade := cluster.(*eks.Cluster); cluster != nil && (!isMade || made != nil) {
+	if !nils.IsEmpty(cluster) {
 		return cluster
 	}
 	site := cdkapp.At(scope)

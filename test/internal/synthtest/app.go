@@ -3,6 +3,8 @@ package synthtest
 
 import (
 	"encoding/json"
+	"errors"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -86,6 +88,9 @@ func Synth(t testing.TB, app awscdk.App) Assembly {
 func reportedViolations(t testing.TB, dir string) []string {
 	t.Helper()
 	raw, err := os.ReadFile(filepath.Join(dir, "validation-report.json"))
+	if errors.Is(err, fs.ErrNotExist) && os.Getenv("CDK_VALIDATION") == "false" {
+		return nil // with the validator off, CDK writes a report only when there is an annotation
+	}
 	require.NoError(t, err)
 	var report struct {
 		PluginReports []struct {
@@ -132,4 +137,22 @@ func Refused(t testing.TB, app awscdk.App, want ...string) string {
 	require.ElementsMatch(t, want, ids(err.Error()), "%v", err)
 	require.True(t, strings.HasPrefix(err.Error(), "ekskit found "), "%v", err)
 	return err.Error()
+}
+
+// Warned requires that synthesis succeeds with warnings of exactly these ids, and returns their texts.
+func Warned(t testing.TB, app awscdk.App, want ...string) string {
+	t.Helper()
+	assembly := Synth(t, app)
+	require.ElementsMatch(t, want, assembly.WarningIDs(), "%v", assembly.Warnings)
+	return strings.Join(assembly.Warnings, "\n")
+}
+
+// Raises is Warned for an id that begins with '?', and Refused for any other.
+func Raises(t testing.TB, app awscdk.App, id string) {
+	t.Helper()
+	if warning, isWarning := strings.CutPrefix(id, "?"); isWarning {
+		require.Contains(t, Synth(t, app).WarningIDs(), warning)
+	} else {
+		Refused(t, app, id)
+	}
 }

@@ -1,0 +1,28 @@
+package ami
+
+import "github.com/ekskit/ekskit/internal/check"
+
+// ForTemplateType returns the image for the instance type of the user's own launch template. Only another
+// architecture changes it: a group with an x86 accelerator deploys on i, and another image would replace that group.
+func (i Image) ForTemplateType(name string) Image {
+	instance, ok := ParseInstance(name)
+	if !ok || !instance.archIsKnown() || instance.Arch == i.Arch {
+		return i
+	}
+	var l check.List
+	if image := Choose(&l, Request{OS: i.OS, FIPS: i.FIPS, InstanceTypes: []string{name}}); !l.Failed() {
+		return image
+	}
+	return i
+}
+
+// CheckTemplateType warns of an image that does not suit the instance type of the user's own launch template.
+func CheckTemplateType(l *check.List, field string, image Image, name string) {
+	switch instance, ok := ParseInstance(name); {
+	case !ok || !instance.archIsKnown() || image.Arch == "":
+	case instance.Arch != image.Arch:
+		l.Warnf("template-unfit", field, "its instance type %s is %s, and EKS refuses that with the image %s. Change the type, the OS or AMIType.", name, instance.Arch, image.Type)
+	case image.Accelerator != acceleratorFor(image.Family(), instance.Accelerator):
+		l.Warnf("accelerator-mismatch", field, "the image %s does not match the hardware of its instance type %s. Set AMIType, or move the type to InstanceTypes; either replaces the group.", image.Type, name)
+	}
+}

@@ -1,0 +1,24 @@
+package cdkapp
+
+import "github.com/aws/aws-cdk-go/awscdk/v2"
+
+// Nodes is declared under a cluster's name for each Linux nodegroup that may have a running node.
+type Nodes struct {
+	Resource awscdk.CfnResource
+	Count    int  // the size that it starts with, or the most that an autoscaler gives it
+	Tainted  bool // against the pods of add-ons
+	// MayBeEmpty is set when only an autoscaler knows whether there is a node. Such a group may itself have been put
+	// after what waits for nodes, such as that autoscaler.
+	MayBeEmpty bool
+}
+
+// NodesBefore returns the nodegroups of a cluster that deploy with s or before it.
+func (s Site) NodesBefore(cluster string) (before []Nodes) {
+	earlier := s.Stack.Top.DeploysAfter()
+	for _, nodes := range Find[Nodes](s, cluster) {
+		if nodes.Site.DeploysWith(s) || nodes.Site.Stack.Stage != s.Stack.Stage || earlier[nodes.Site.Stack.Top.Path] {
+			before = append(before, nodes.Value)
+		}
+	}
+	return before
+}

@@ -1,0 +1,76 @@
+package cdkapp
+
+import (
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/constructs-go/constructs/v10"
+	"github.com/aws/jsii-runtime-go"
+
+	"github.com/ekskit/ekskit/internal/check"
+)
+
+// DeployAfter orders the stacks of two sites. Across stages that is left to the pipeline.
+func (s Site) DeployAfter(producer Site) {
+	from, to := s.Stack.Top, producer.Stack.Top
+	if from == to || from.Stage != to.Stage || !s.SameApp(producer) {
+		return
+	}
+	Once(s, Key("after", from.Path, to.Path), func() bool {
+		err := Try(func() { from.CDK.AddStackDependency(to.CDK, jsii.String(s.Path+" uses "+producer.Path)) })
+		return err == nil || s.Check(func(l *check.List) {
+			l.Errorf("stack-cycle", "", "it uses %s, so the stack %s must deploy after %s, which already depends on it. Move one of the two constructs.",
+				producer.Path, from.Path, to.Path)
+		})
+	})
+}
+
+// DeploysAfter returns the paths of the stacks that s depends on, directly or not.
+func (s *Stack) DeploysAfter() map[string]bool {
+	paths := map[string]bool{}
+	var visit func(awscdk.Stack)
+	visit = func(stack awscdk.Stack) {
+		for _, earlier := range *stack.Dependencies() {
+			if path := *earlier.Node().Path(); !paths[path] {
+				paths[path] = true
+				visit(earlier)
+			}
+		}
+	}
+	visit(s.CDK)
+	return paths
+}
+
+// DeployAfterIfPossible is DeployAfter for an order that gives way to any other that the app sets.
+func (s Site) DeployAfterIfPossible(producer Site) {
+	if from, to := s.Stack.Top, producer.Stack.Top; from != to && from.Stage == to.Stage {
+		s.onceOrdered(func() {
+			_ = Try(func() { from.CDK.AddStackDependency(to.CDK, jsii.String(s.Path+" uses "+producer.Path)) }) // CDK refuses a cycle
+		})
+	}
+}
+
+// CreateAfterIfPossible does the same for the resources under waiter, and a resource that deploys with them.
+func (s Site) CreateAfterIfPossible(waiter constructs.IConstruct, first awscdk.CfnResource) {
+	s.onceOrdered(func() {
+		earlier := map[string]bool{}
+		collectDependencies(first, earlier)
+		for _, construct := range *waiter.Node().FindAll(constructs.ConstructOrder_PREORDER) {
+			if resource, ok := construct.(awscdk.CfnResource); ok && !earlier[*resource.Node().Path()] {
+				resource.AddResourceDependency(first, nil)
+			}
+		}
+	})
+}
+
+func collectDependencies(resource awscdk.CfnResource, paths map[string]bool) {
+	paths[*resource.Node().Path()] = true
+	for _, dependency := range *resource.ObtainDependencies() {
+		if earlier, ok := dependency.(awscdk.CfnResource); ok && !paths[*earlier.Node().Path()] {
+			collectDependencies(earlier, paths)
+		}
+	}
+}
+
+// onceOrdered runs a step when the stage of s is validated, since CDK has settled all other dependencies by then.
+func (s Site) onceOrdered(step func()) {
+	s.registry.lastSteps[s.Stack.Stage] = append(s.registry.lastSteps[s.Stack.Stage], step)
+}

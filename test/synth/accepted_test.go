@@ -1,0 +1,155 @@
+package synth_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
+	"github.com/aws/jsii-runtime-go"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ekskit/ekskit/constructs/autoscaler"
+	"github.com/ekskit/ekskit/constructs/eks"
+	"github.com/ekskit/ekskit/constructs/karpenter"
+	"github.com/ekskit/ekskit/stacks"
+	st "github.com/ekskit/ekskit/test/internal/synthtest"
+)
+
+// An error cannot be acknowledged, so these valid programs must get none.
+
+var autoscaled = props{Scaling: eks.Scaling{Max: 10, OmitDesired: true}}
+
+func TestAutoscaledNodesCountAsRunning(t *testing.T) {
+	app := st.App(t)
+	home := st.Stack(app, "cluster")
+	cluster := prod(home)
+	eks.NewAddon(home, "Dns", cluster, &eks.AddonProps{Name: "coredns"})
+	eks.NewNodegroup(home, "Nodes", cluster, &autoscaled)
+	assembly := st.Synth(t, app)
+	assert.Empty(t, assembly.Warnings)
+	template := assembly.Templates["cluster"]
+	assert.True(t, template.ComesAfter(template.One(t, "EKS::Addon", "Dns"), template.One(t, "EKS::Nodegroup")))
+
+	app = st.App(t)
+	for _, stage := range []string{"dev", "live"} {
+		stacks.NewPlatform(awscdk.NewStage(app, &stage, nil), "prod", &stacks.PlatformProps{
+			Cluster:         eks.ClusterProps{Name: "prod", Version: "1.35", Admins: []string{adminArn}},
+			NodegroupStacks: map[string]stacks.NodegroupStackProps{"nodes": {Nodegroups: map[string]props{"Nodes": autoscaled}}},
+			Addons:          map[string]eks.AddonProps{"coredns": {}},
+		})
+	}
+	assembly = st.Synth(t, app)
+	assert.Empty(t, assembly.Warnings)
+	assert.Equal(t, []string{"live/prod/cluster", "live/prod/nodes"}, assembly.Dependencies["live/prod/addons"])
+}
+
+func TestAutoscaledNodesMayComeAfterTheirAutoscaler(t *testing.T) {
+	for name, order := range map[string]func(gpu awscdk.Stack, addons *stacks.AddonsStack){
+		"by hand": func(gpu awscdk.Stack, addons *stacks.AddonsStack) { gpu.AddStackDependency(addons, nil) },
+		"by a reference": func(gpu awscdk.Stack, addons *stacks.AddonsStack) {
+			awscdk.NewCfnOutput(gpu, new("Role"), &awscdk.CfnOutputProps{Value: new(addons.Autoscaler().Controller().RoleArn())})
+		},
+	} {
+		app := st.App(t)
+		cluster, gpu := prod(st.Stack(app, "cluster")), st.Stack(app, "gpu")
+		eks.NewNodegroup(st.Stack(app, "system"), "Nodes", cluster, nil)
+		eks.NewNodegroup(gpu, "Nodes", cluster, &autoscaled)
+		order(gpu, stacks.NewAddonsStack(app, "addons", cluster, &stacks.AddonsStackProps{Autoscaler: &autoscaler.Props{}}))
+		dependencies := st.Synth(t, app).Dependencies
+		assert.Equal(t, []string{"cluster", "system"}, dependencies["addons"], name)
+		assert.Contains(t, dependencies["gpu"], "addons", name)
+	}
+
+	app, stack, cluster := workers(t)
+	addon := eks.NewAddon(stack, "Dns", cluster, &eks.AddonProps{Name: "coredns"})
+	eks.NewNodegroup(stack, "Nodes", cluster, &autoscaled).Node().AddDependency(addon)
+	template := st.Synth(t, app).Templates["workers"]
+	assert.Empty(t, template.One(t, "EKS::Addon").DependsOn)
+	assert.True(t, template.ComesAfter(template.One(t, "EKS::Nodegroup"), template.One(t, "EKS::Addon")))
+}
+
+func TestCNIWithAPodIdentityOfItsOwn(t *testing.T) {
+	cni := eks.PodIdentityProps{Namespace: "kube-system", ServiceAccount: "aws-node", ManagedPolicies: []string{"AmazonEKS_CNI_Policy"}}
+	build := func(add func(app awscdk.App, home awscdk.Stack, cluster eks.ICluster)) awscdk.App {
+		app := st.App(t)
+		home := st.Stack(app, "cluster")
+		cluster := prod(home, func(p *eks.ClusterProps) { p.NodeRole.NoCNIPolicy = true })
+		eks.NewNodegroup(home, "Nodes", cluster, nil)
+		add(app, home, cluster)
+		return app
+	}
+	assembly := st.Synth(t, build(func(_ awscdk.App, home awscdk.Stack, c eks.ICluster) { eks.NewPodIdentity(home, "Cni", c, &cni) }))
+	assert.Empty(t, assembly.Warnings)
+	template := assembly.Templates["cluster"]
+	assert.True(t, template.ComesAfter(template.One(t, "EKS::Nodegroup"), template.One(t, "EKS::PodIdentityAssociation")))
+
+	st.Warned(t, build(func(_ awscdk.App, home awscdk.Stack, c eks.ICluster) {
+		eks.NewNodePolicy(home, "Cni", c, &eks.NodePolicyProps{ManagedPolicies: cni.ManagedPolicies})
+	}))
+	assert.Contains(t, st.Warned(t, build(func(app awscdk.App, _ awscdk.Stack, c eks.ICluster) {
+		eks.NewPodIdentity(st.Stack(app, "later"), "Cni", c, &cni)
+	}), "cni-without-permissions"), "may deploy after these nodes")
+}
+
+func TestServiceAccountMovesFromIRSAToPodIdentity(t *testing.T) {
+	for _, irsaFirst := range []bool{true, false} {
+		app, stack, cluster := workers(t)
+		for i, irsa := range []bool{irsaFirst, !irsaFirst} {
+			eks.NewPodIdentity(stack, fmt.Sprint("Role", i), cluster, &eks.PodIdentityProps{Namespace: "a", ServiceAccount: "b", IRSA: irsa})
+		}
+		st.Warned(t, app, "declared-twice")
+	}
+	app, stack, cluster := workers(t)
+	autoscaler.New(stack, "Old", cluster, nil)
+	autoscaler.New(stack, "New", cluster, &autoscaler.Props{Namespace: "scaling"})
+	st.Warned(t, app, "declared-twice")
+}
+
+func TestRolesThatOnlySeemUnfit(t *testing.T) {
+	app := st.App(t)
+	stack := st.StackIn(app, "workers", account, "eu-west-1")
+	cluster, role := importProd(stack), roleFor(stack, "Role", "lambda.amazonaws.com")
+	eks.NewNodeRole(stack, "Nodes", cluster, &eks.NodeRoleProps{ExistingRole: role})
+	role.AssumeRolePolicy().AddStatements(awsiam.NewPolicyStatement(&awsiam.PolicyStatementProps{
+		Actions: jsii.Strings("sts:AssumeRole"), Principals: &[]awsiam.IPrincipal{awsiam.NewServicePrincipal(new("ec2.amazonaws.com"), nil)},
+	}))
+	eks.NewPodIdentity(stack, "Foreign", cluster, &eks.PodIdentityProps{Namespace: "a", ServiceAccount: "b", IRSA: true, ExistingRoleArn: "arn:aws:iam::444455556666:role/app"})
+	st.Warned(t, app)
+}
+
+func TestClusterSettingsThatAWSTakes(t *testing.T) {
+	template, assembly := synthCluster(t, func(p *eks.ClusterProps) {
+		p.Version, p.EncryptionKeyArn, p.Logs.NoLogGroup = "1.31", "alias/eks", true
+		p.EndpointAccess, p.PublicCIDRs = eks.EndpointPrivateOnly, []string{"203.0.113.0/24"}
+	})
+	assert.Equal(t, []string{"version-retired"}, assembly.WarningIDs())
+	cluster := template.One(t, "EKS::Cluster")
+	assert.Equal(t, "alias/eks", cluster.Text("EncryptionConfig.0.Provider.KeyArn"))
+	assert.Equal(t, []string{"203.0.113.0/24"}, cluster.List("ResourcesVpcConfig.PublicAccessCidrs"))
+	assert.Equal(t, false, cluster.Get("ResourcesVpcConfig.EndpointPublicAccess"))
+	assert.Empty(t, template.All("Logs::LogGroup"))
+	assert.Equal(t, "api", cluster.Text("Logging.ClusterLogging.EnabledTypes.0.Type"))
+}
+
+func TestKarpenterSettingsThatItsCRDsTake(t *testing.T) {
+	p := karpenter.Props{
+		Version: "1.9.0", NodeClasses: map[string]karpenter.NodeClass{"default": {ImageAlias: "al2023@latest", DiskGiB: 20000}},
+		NodePools: map[string]karpenter.NodePool{"general": {
+			Budgets: []karpenter.Budget{{Nodes: "0", Schedule: "0  9 * * 1", Duration: "8h0m0s"}},
+			Requirements: []karpenter.Requirement{
+				{Key: "karpenter.k8s.aws/instance-cpu", Operator: karpenter.Gte, Values: []string{"4"}},
+				{Key: "karpenter.k8s.aws/instance-memory", Operator: karpenter.Lte, Values: []string{"65536"}},
+			},
+		}},
+	}
+	app, k := karpenterApp(t, "1.35", p)
+	assert.Regexp(t, `(?s)volumeSize: 20000Gi.*operator: Gte.*operator: Lte`, k.Manifests())
+	st.Warned(t, app)
+
+	p.Version = "1.8.8"
+	require.ErrorContains(t, p.Validate(), "refuses the operator Gte, which came with 1.9")
+	p.Version, p.NodeClasses = "1.9.0", map[string]karpenter.NodeClass{"default": {ImageAlias: "al2023@latest", DiskGiB: 59001}}
+	require.ErrorContains(t, p.Validate(), "out-of-range")
+}

@@ -1,0 +1,86 @@
+package synth_test
+
+import (
+	"testing"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awskms"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awslambda"
+	"github.com/aws/constructs-go/constructs/v10"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ekskit/ekskit/constructs/autoscaler"
+	"github.com/ekskit/ekskit/constructs/eks"
+	"github.com/ekskit/ekskit/constructs/karpenter"
+	"github.com/ekskit/ekskit/constructs/kubectl"
+	"github.com/ekskit/ekskit/stacks"
+	st "github.com/ekskit/ekskit/test/internal/synthtest"
+)
+
+// A user's own types around CDK's interfaces, of which a pointer can be nil.
+type (
+	myRole  struct{ awsiam.IRole }
+	myVpc   struct{ awsec2.IVpc }
+	myKey   struct{ awskms.IKey }
+	myGroup struct{ awsec2.ISecurityGroup }
+	myLayer struct{ awslambda.ILayerVersion }
+)
+
+func TestTypedNilIsNil(t *testing.T) {
+	synth := func(nodeRole eks.INodeRole, role awsiam.IRole, vpc awsec2.IVpc, key awskms.IKey, layer awslambda.ILayerVersion) map[string]st.Template {
+		app := st.App(t)
+		p := stacks.PlatformProps{
+			Cluster: eks.ClusterProps{Name: "prod", Version: "1.35", Vpc: vpc, ExistingRole: role, EncryptionKey: key, NodeRole: eks.NodeRoleProps{ExistingRole: role}},
+			NodegroupStacks: map[string]stacks.NodegroupStackProps{"nodes": {
+				NodeRole: &eks.NodeRoleProps{ExistingRole: role}, Nodegroups: map[string]props{"Nodes": {NodeRole: nodeRole, Disk: eks.Disk{Key: key}}},
+			}},
+			Addons:     map[string]eks.AddonProps{"external-dns": {PodIdentities: []eks.PodIdentityProps{{ServiceAccount: "dns", ExistingRole: role}}}},
+			Autoscaler: &autoscaler.Props{AttachToNodeRole: nodeRole, RoleName: "scaler", Kubectl: &kubectl.Props{Layer: layer, NewLayer: kubectlLayer}},
+		}
+		require.NoError(t, p.Validate())
+		stacks.NewPlatform(app, "prod", &p)
+		return st.Synth(t, app).Templates
+	}
+	typed := synth((*eks.NodeRole)(nil), (*myRole)(nil), (*myVpc)(nil), (*myKey)(nil), (*myLayer)(nil))
+	assert.Equal(t, synth(nil, nil, nil, nil, nil), typed)
+	nodes := typed["prod/nodes"]
+	assert.Equal(t, "${"+nodes.One(t, "IAM::Role").ID+".Arn}", nodes.One(t, "EKS::Nodegroup").Text("NodeRole"), "the stack's own role")
+
+	assert.ErrorContains(t, props{SecurityGroups: []awsec2.ISecurityGroup{(*myGroup)(nil)}}.Validate(), "SecurityGroups[0]: is nil")
+}
+
+func TestEmptyConstructsAreReported(t *testing.T) {
+	app, stack, cluster := workers(t)
+	everyConstruct(stack, &eks.Cluster{}, true)
+	everyStack(awscdk.NewStage(app, new("stage"), nil), &eks.Cluster{}, true)
+	kubectl.New(stack, "Kubectl", &eks.Cluster{}, withKubectl())
+	eks.NewNodegroup(stack, "Roleless", cluster, &props{NodeRole: &eks.NodeRole{}})
+	report := st.Refused(t, app, "required")
+	for _, want := range []string{"workers/Nodegroup: the cluster is nil or empty", "workers/Karpenter: the cluster is nil or empty", "Roleless: NodeRole: is an empty NodeRole"} {
+		assert.Contains(t, report, want)
+	}
+}
+
+func TestWhatHasNoAppPanicsWithAMessage(t *testing.T) {
+	_, stack, cluster := workers(t)
+	const nilScope = "ekskit: the scope is nil. Pass the stack, or a construct inside the stack, that this belongs to"
+	for _, scope := range []constructs.Construct{nil, (*stacks.ClusterStack)(nil)} {
+		for _, call := range []func(){
+			func() { prod(scope) }, func() { importProd(scope) }, func() { eks.ClusterFromAttributes(scope, "A", nil) },
+			func() { eks.NewNodegroup(scope, "A", cluster, nil) }, func() { eks.WaitForNodes(scope, cluster) },
+			func() { karpenter.New(scope, "A", cluster, nil) }, func() { kubectl.New(scope, "A", cluster, nil) },
+			func() { stacks.NewPlatform(scope, "a", nil) }, func() { cluster.Vpc(scope) }, func() { cluster.NodeRole().Grantee(scope) },
+		} {
+			assert.PanicsWithError(t, nilScope, call)
+		}
+		assert.NotNil(t, stacks.NewNodegroupStack(scope, "alone", cluster, nil).Node(), "as in CDK, a stack can do without an app")
+	}
+	for _, empty := range []*eks.Cluster{nil, {}} {
+		assert.PanicsWithError(t, "ekskit: this Cluster is nil or empty. Use the one that eks.NewCluster returns", func() { empty.Arn(stack) })
+	}
+	assert.PanicsWithError(t, "ekskit: this NodeRole is nil or empty. Use the one that eks.NewNodeRole returns", func() { new(eks.NodeRole).Arn(stack) })
+	assert.ErrorContains(t, stacks.Synth(nil), "the app is nil")
+}
