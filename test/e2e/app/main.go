@@ -30,7 +30,7 @@ func (s settings) number(key string) int {
 
 var scenarios = map[string]func(settings){
 	"platform": platform, "team": team, "mistakes": mistakes, "karpenter": upgrade, "policies": policies, "manifests": manifests,
-	"grants": grants,
+	"grants": grants, "lookups": lookups, "network": network,
 }
 
 func platform(s settings) {
