@@ -28,8 +28,9 @@ func define(app awscdk.App) {
 	eks.NewNodegroup(stack, "arm", cluster, &eks.NodegroupProps{
 		InstanceTypes: []string{"m7g.large"},
 		OS:            eks.Bottlerocket,
-		Kubelet:       eks.Kubelet{EvictionHard: map[string]string{"memory.available": "5%"}},
 		Repair:        eks.Repair{Enabled: true},
+		// kubelet turns off the signals that this leaves out.
+		Kubelet: eks.Kubelet{EvictionHard: map[string]string{"memory.available": "5%", "nodefs.available": "10%", "nodefs.inodesFree": "5%"}},
 	})
 
 	eks.NewNodegroup(stack, "spot", cluster, &eks.NodegroupProps{
@@ -42,7 +43,8 @@ func define(app awscdk.App) {
 
 	eks.NewNodegroup(stack, "gpu", cluster, &eks.NodegroupProps{
 		InstanceTypes: []string{"g6.xlarge"},
-		Scaling:       eks.Scaling{Max: 4},
+		OS:            eks.Bottlerocket,            // its NVIDIA image runs the device plugin, which Amazon Linux lacks
+		Scaling:       eks.Scaling{Min: 1, Max: 4}, // that cluster has no autoscaler to add the first node
 		DiskGiB:       200,
 		Disk:          eks.Disk{ThroughputMiBps: 500},
 		Taints:        []eks.Taint{{Key: "nvidia.com/gpu", Value: "present", Effect: eks.NoSchedule}},

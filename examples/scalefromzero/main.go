@@ -23,10 +23,12 @@ func define(app awscdk.App) {
 			"system": {Nodegroups: map[string]eks.NodegroupProps{"system": {}}},
 			"gpu": {Nodegroups: map[string]eks.NodegroupProps{"gpu": {
 				InstanceTypes: []string{"g6.xlarge"},
+				OS:            eks.Bottlerocket, // its NVIDIA image runs the device plugin, which Amazon Linux lacks
 				Scaling:       eks.Scaling{Min: 0, Max: 8},
 				DiskGiB:       200,
 				// With no node to look at, the autoscaler learns these three from the nodegroup.
-				Labels:        map[string]string{"workload": "training"},
+				// The label also tells it to wait for a new node's GPU, and not to add another node meanwhile.
+				Labels:        map[string]string{"k8s.amazonaws.com/accelerator": "nvidia-l4"},
 				Taints:        []eks.Taint{{Key: "nvidia.com/gpu", Value: "present", Effect: eks.NoSchedule}},
 				ResourceHints: map[string]string{"ephemeral-storage": "180Gi"},
 			}}},
