@@ -22,7 +22,8 @@ type AccessEntryProps struct {
 	// PrincipalArn is the role or user, with its path. A principal has one entry per cluster. A change replaces
 	// the entry. Required.
 	PrincipalArn string
-	// Policies grants EKS's own sets of permissions, at most 20. Default: none. In place.
+	// Policies grants EKS's own sets of permissions, at most 20. Default: none. In place; that removing the last
+	// one revokes it is unconfirmed, whereas removing the entry does.
 	Policies []AccessPolicy
 	// Groups puts the principal in Kubernetes groups, for your own RBAC rules. Default: none. In place.
 	Groups []string

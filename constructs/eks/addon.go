@@ -65,6 +65,9 @@ func NewAddon(scope constructs.Construct, id string, cluster ICluster, props *Ad
 	default:
 		resource.PodIdentityAssociations = associations
 	}
+	if p.ClearPodIdentities {
+		resource.PodIdentityAssociations = []*awseksv2.CfnAddon_PodIdentityAssociationProperty{}
+	}
 	a.resource = awseksv2.NewCfnAddon(a, jsii.String("Resource"), resource)
 	if valid {
 		a.order(site, c, p.Name)

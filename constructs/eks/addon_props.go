@@ -12,22 +12,27 @@ type AddonProps struct {
 	// Name is the add-on's name, a literal such as coredns. A change replaces the add-on. Required.
 	Name string
 	// Version is an add-on version such as v1.12.4-eksbuild.1. Default: EKS's default at creation, which a cluster
-	// upgrade does not move. In place.
+	// upgrade does not move. In place; removing it does not bring the default back.
 	Version string
 	// Configuration is the add-on's settings, as JSON or YAML. Only EKS can check them against the add-on's schema.
-	// Default: none. In place.
+	// Default: none. In place, but removing it leaves the old settings in force: set it to "{}" instead.
 	Configuration string
 	// Conflicts says what happens to fields that something else has set. Default: ConflictsOverwrite, which taking over
 	// from the unmanaged CoreDNS needs. In place.
 	Conflicts ConflictMode
-	// PodIdentities gives the add-on's service accounts IAM roles. Default: none. In place.
+	// PodIdentities gives the add-on's service accounts IAM roles. Default: none. In place, but removing the last one,
+	// or moving it to IRSA, needs ClearPodIdentities.
 	PodIdentities []PodIdentityProps
-	// ServiceAccountRoleArn is an existing role for IRSA, instead of PodIdentities. Default: none. In place.
+	// ClearPodIdentities deletes the add-on's Pod Identity associations, which EKS keeps when they are only left out.
+	// It can be combined with an IRSA role, and removed after one deploy. Default: false. In place; the pods restart.
+	ClearPodIdentities bool
+	// ServiceAccountRoleArn is an existing role for IRSA, instead of PodIdentities. Default: none. In place; that
+	// removing it returns the add-on to the node role is unconfirmed.
 	ServiceAccountRoleArn string
 	// Tags go on the add-on and its new roles. Default: none. In place.
 	Tags map[string]string
 	// PreserveOnDelete leaves the software running, unmanaged, when the add-on is removed. Default: false, but coredns
-	// is always preserved. In place.
+	// is always preserved. In place. Its new roles are not preserved, so take them off the add-on in an earlier deploy.
 	PreserveOnDelete bool
 }
 
@@ -71,6 +76,7 @@ func (p AddonProps) check(l *check.List) {
 	check.Tags(l, "Tags", p.Tags)
 	checkExistingRole(l, "ServiceAccountRole", false, p.ServiceAccountRoleArn)
 	check.Exclusive(l, "ServiceAccountRoleArn", p.ServiceAccountRoleArn != "", "PodIdentities", len(p.PodIdentities) > 0)
+	check.Exclusive(l, "ClearPodIdentities", p.ClearPodIdentities, "PodIdentities that do not use IRSA", len(p.PodIdentities) > 0 && !p.PodIdentities[0].usesIRSA())
 	var accounts []string
 	for i, identity := range p.identities() {
 		in := l.In(check.Index("PodIdentities", i))

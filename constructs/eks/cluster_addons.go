@@ -18,7 +18,7 @@ const (
 func (a CoreAddon) props(name string) AddonProps {
 	return AddonProps{
 		Name: name, Version: a.Version, Configuration: a.Configuration, Conflicts: a.Conflicts,
-		PodIdentities: a.PodIdentities, ServiceAccountRoleArn: a.ServiceAccountRoleArn, Tags: a.Tags,
+		PodIdentities: a.PodIdentities, ClearPodIdentities: a.ClearPodIdentities, ServiceAccountRoleArn: a.ServiceAccountRoleArn, Tags: a.Tags,
 		PreserveOnDelete: true, // skipping one later must not take the network from under live nodes
 	}
 }
@@ -26,7 +26,7 @@ func (a CoreAddon) props(name string) AddonProps {
 func (a CoreAddon) hasRole() bool { return len(a.PodIdentities) > 0 || a.ServiceAccountRoleArn != "" }
 
 func (a CoreAddon) check(l *check.List, name string) {
-	check.Exclusive(l, "Disabled", a.Disabled, "the add-on's settings", a.Version+a.Configuration+string(a.Conflicts) != "" || a.hasRole() || len(a.Tags) > 0)
+	check.Exclusive(l, "Disabled", a.Disabled, "the add-on's settings", a.Version+a.Configuration+string(a.Conflicts) != "" || a.hasRole() || a.ClearPodIdentities || len(a.Tags) > 0)
 	a.props(name).check(l)
 }
 
@@ -36,6 +36,7 @@ func (p ClusterProps) checkAddons(l *check.List) {
 	a.KubeProxy.check(in.In("KubeProxy"), kubeProxy)
 	a.PodIdentityAgent.check(in.In("PodIdentityAgent"), podIdentityAgent)
 	check.Exclusive(in, "VpcCNIRole", a.VpcCNIRole, "a role in VpcCNI", a.VpcCNI.hasRole())
+	check.Exclusive(in, "VpcCNIRole", a.VpcCNIRole, "VpcCNI.ClearPodIdentities", a.VpcCNI.ClearPodIdentities)
 	check.Exclusive(in, "VpcCNIRole", a.VpcCNIRole, "disabling VpcCNI or PodIdentityAgent", a.VpcCNI.Disabled || a.PodIdentityAgent.Disabled)
 	if !p.Windows {
 		return

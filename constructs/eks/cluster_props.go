@@ -183,26 +183,29 @@ type CoreAddons struct {
 	// PodIdentityAgent configures eks-pod-identity-agent.
 	PodIdentityAgent CoreAddon
 	// VpcCNIRole gives the CNI a role of its own through Pod Identity, so that node roles can do without the CNI
-	// policy. Default: false. In place.
+	// policy. Default: false. In place, but turning it off needs VpcCNI.ClearPodIdentities.
 	VpcCNIRole bool
 }
 
 // CoreAddon configures one of the CoreAddons.
 type CoreAddon struct {
 	// Version is an add-on version such as v1.20.4-eksbuild.1. Default: EKS's default at creation, which a cluster
-	// upgrade does not move. In place.
+	// upgrade does not move. In place; removing it does not bring the default back.
 	Version string
-	// Configuration is the add-on's settings, as JSON or YAML. Default: none. In place.
+	// Configuration is the add-on's settings, as JSON or YAML. Default: none. In place, but removing it leaves the old
+	// settings in force: set it to "{}" instead.
 	Configuration string
 	// Conflicts is as in AddonProps. Default: ConflictsOverwrite. In place.
 	Conflicts ConflictMode
-	// PodIdentities is as in AddonProps. Default: none. In place.
+	// PodIdentities is as in AddonProps. Default: none. In place, but removing the last one needs ClearPodIdentities.
 	PodIdentities []PodIdentityProps
-	// ServiceAccountRoleArn is as in AddonProps. Default: none. In place.
+	// ClearPodIdentities is as in AddonProps. Default: false. In place; the pods restart.
+	ClearPodIdentities bool
+	// ServiceAccountRoleArn is as in AddonProps. Default: none. In place; that removing it undoes it is unconfirmed.
 	ServiceAccountRoleArn string
 	// Tags is as in AddonProps. Default: none. In place.
 	Tags map[string]string
 	// Disabled leaves the add-on out. For vpc-cni and kube-proxy, the unmanaged copy from EKS then runs.
-	// Default: false. In place.
+	// Default: false. In place: an installed add-on runs on, so take its role off in an earlier deploy.
 	Disabled bool
 }

@@ -115,7 +115,7 @@ func (b *nodegroupBuilder) buildNodegroup(template LaunchTemplate) awseksv2.CfnN
 	if len(b.taints) > 0 {
 		props.Taints = b.taintProperties()
 	}
-	if b.Repair.Enabled {
+	if b.Repair.Enabled || b.Repair.Disabled {
 		props.NodeRepairConfig = b.Repair.property()
 	}
 	id := b.resourceID()
@@ -185,7 +185,7 @@ func (u Update) property() *awseksv2.CfnNodegroup_UpdateConfigProperty {
 
 func (r Repair) property() *awseksv2.CfnNodegroup_NodeRepairConfigProperty {
 	property := &awseksv2.CfnNodegroup_NodeRepairConfigProperty{
-		Enabled:                             true,
+		Enabled:                             r.Enabled,
 		MaxParallelNodesRepairedCount:       cdkapp.OptionalNumber(r.MaxParallel),
 		MaxParallelNodesRepairedPercentage:  cdkapp.OptionalNumber(r.MaxParallelPercent),
 		MaxUnhealthyNodeThresholdCount:      cdkapp.OptionalNumber(r.MaxUnhealthy),

@@ -57,6 +57,7 @@ func (u Update) check(l *check.List, maxSize int) {
 }
 
 func (r Repair) check(l *check.List) {
+	check.Exclusive(l, "Disabled", r.Disabled, "Enabled", r.Enabled)
 	check.Exclusive(l, "MaxParallel", r.MaxParallel != 0, "MaxParallelPercent", r.MaxParallelPercent != 0)
 	check.Exclusive(l, "MaxUnhealthy", r.MaxUnhealthy != 0, "MaxUnhealthyPercent", r.MaxUnhealthyPercent != 0)
 	check.Between(l, "MaxParallel", r.MaxParallel, 1, math.MaxInt32)

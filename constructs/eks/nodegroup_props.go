@@ -39,7 +39,7 @@ type NodegroupProps struct {
 	// Default: the cluster's, so that nodes follow its upgrades. Rolls.
 	Version string
 	// ReleaseVersion pins the image's release, such as 1.35.2-20260714. Default: the newest at the time that the
-	// group is made or upgraded. Rolls.
+	// group is made or upgraded. Rolls; removing it may roll the nodes to the newest release.
 	ReleaseVersion string
 	// ImageID is your own AMI, built from the EKS image of OS. The library writes its bootstrap.
 	// Default: EKS's image. A new id rolls; setting or clearing it replaces.
@@ -47,7 +47,8 @@ type NodegroupProps struct {
 
 	// Labels go on the Kubernetes nodes. Default: none. In place; with an ImageID, replaces.
 	Labels map[string]string
-	// Taints go on the Kubernetes nodes. Default: none. In place; with an ImageID, replaces.
+	// Taints go on the Kubernetes nodes. Default: none. In place; with an ImageID, replaces. That removing the last one
+	// takes it off a live group is unconfirmed.
 	Taints []Taint
 	// ResourceHints tells Cluster Autoscaler what a node offers while the group has none, as in
 	// {"ephemeral-storage": "90Gi"}. It finds CPU, memory and NVIDIA GPUs by itself. Default: none. In place.
@@ -250,10 +251,15 @@ type Update struct {
 	Force bool
 }
 
-// Repair is how EKS deals with unhealthy nodes.
+// Repair is how EKS deals with unhealthy nodes. That removing a limit or the last override restores EKS's default
+// is unconfirmed, so write the value that you want.
 type Repair struct {
-	// Enabled turns repair on. The other fields require it. Default: false. In place.
+	// Enabled turns repair on. The limits and Overrides require it. Default: false. In place; to turn repair off
+	// again, set Disabled.
 	Enabled bool
+	// Disabled turns repair off on a group that has had it, where only clearing Enabled may leave it on.
+	// Default: false. In place.
+	Disabled bool
 	// MaxParallel is how many nodes are repaired at once. Default: EKS's. In place.
 	MaxParallel int
 	// MaxParallelPercent is MaxParallel as a share of the unhealthy nodes. Default: EKS's. In place.
