@@ -54,6 +54,9 @@ func Find(before, after []assembly.Stack) []Finding {
 	c.nodeRoles()
 	c.accessEntries()
 	c.karpenter()
+	c.removedProperties()
+	c.preservedAddons()
+	c.logGroups()
 	slices.SortStableFunc(c.findings, func(a, b Finding) int {
 		return cmp.Or(int(b.Severity-a.Severity), strings.Compare(a.Stack, b.Stack), strings.Compare(a.Resource, b.Resource))
 	})

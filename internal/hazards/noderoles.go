@@ -126,7 +126,7 @@ func (c *comparison) needUnmet(n need, old, updated, user *resource) {
 func cniHasOwnRole(user *resource) bool {
 	s := user.stack.set
 	return slices.ContainsFunc(slices.Concat(s.byKind[addonKind], s.byKind[podRoleKind]), func(r *resource) bool {
-		ownRole := r.text("AddonName") == "vpc-cni" && r.text("ServiceAccountRoleArn")+r.text("PodIdentityAssociations") != "" || r.text("ServiceAccount") == "aws-node"
+		ownRole := r.text("AddonName") == "vpc-cni" && (r.text("ServiceAccountRoleArn") != "" || r.hasAssociations()) || r.text("ServiceAccount") == "aws-node"
 		return ownRole && r.text("ClusterName") == user.text("ClusterName") && r.cluster() == user.cluster()
 	})
 }

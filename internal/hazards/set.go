@@ -55,6 +55,7 @@ const (
 	templateKind      = "AWS::EC2::LaunchTemplate"
 	roleKind          = "AWS::IAM::Role"
 	parameterKind     = "AWS::SSM::Parameter"
+	logGroupKind      = "AWS::Logs::LogGroup"
 	nestedStackKind   = "AWS::CloudFormation::Stack"
 )
 
@@ -85,9 +86,16 @@ func legacyClusterProperties(properties values.Tree) values.Tree {
 	if mode == nil {
 		mode = "CONFIG_MAP"
 	}
+	var logTypes []any
+	for _, setup := range listOf(assembly.Object(config["logging"])["clusterLogging"]) {
+		if textOf(assembly.Object(setup)["enabled"]) == "true" {
+			logTypes = append(logTypes, listOf(assembly.Object(setup)["types"])...)
+		}
+	}
 	return values.Tree{
 		"Name": config["name"], "Version": config["version"], "RoleArn": config["roleArn"],
 		"BootstrapSelfManagedAddons": config["bootstrapSelfManagedAddons"],
+		"Logging":                    values.Tree{"ClusterLogging": values.Tree{"EnabledTypes": logTypes}},
 		"KubernetesNetworkConfig":    values.Tree{"IpFamily": network["ipFamily"], "ServiceIpv4Cidr": network["serviceIpv4Cidr"]},
 		"AccessConfig": values.Tree{
 			"AuthenticationMode":                      mode,

@@ -20,9 +20,9 @@ type Severity int
 const (
 	// Warning is a change that deploys, but ends nodes or carries a risk.
 	Warning Severity = 100
-	// Fails is a change that CloudFormation or EKS refuses.
+	// Fails is a change that CloudFormation or EKS refuses, or accepts and does not carry out.
 	Fails Severity = 200
-	// Outage is a change that deploys and then breaks the cluster.
+	// Outage is a change that deploys and then breaks the cluster or deletes its logs.
 	Outage Severity = 300
 )
 

@@ -1,0 +1,83 @@
+package hazards
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// removedProperties reports the properties that disappear and that a deploy does not undo.
+func (c *comparison) removedProperties() {
+	for _, row := range removals {
+		if !row.effect.needsFinding() {
+			continue
+		}
+		for _, old := range c.before.byKind[row.kind] {
+			if updated := old.counterpart(); updated != nil && row.happens(old, updated) {
+				c.reportRemoval(row, old, updated)
+			}
+		}
+	}
+}
+
+func (row removal) happens(old, updated *resource) bool {
+	switch {
+	case !row.isSetOn(old) || row.isSetOn(updated) || updated.hides(row.property):
+		return false
+	case len(old.replacedBy(updated)) > 0 || old.installed() != updated.installed():
+		return false // a new resource starts from the defaults
+	case row.effect != refused && bare(old.text(row.property)) == bare(row.instead):
+		return false // an earlier deploy has undone it
+	}
+	return row.harmless == nil || !row.harmless(old, updated)
+}
+
+func (row removal) isSetOn(r *resource) bool {
+	value := bare(r.text(row.property))
+	return value != "" && (!row.emptyIsAbsent || value != "{}")
+}
+
+// bare drops the quotes and spaces in which spellings of one small JSON value differ.
+func bare(value string) string {
+	return strings.ReplaceAll(strings.Join(strings.Fields(value), ""), `"`, "")
+}
+
+// hides reports whether a property lies in an object that is only known at deploy time.
+func (r *resource) hides(path string) bool {
+	outer, _, _ := strings.Cut(path, ".")
+	standIn, _ := r.get(outer).(string)
+	return isUnknown(standIn) && outer != path
+}
+
+func (c *comparison) reportRemoval(row removal, old, updated *resource) {
+	steps := row.steps
+	if row.instead != "" {
+		steps = fmt.Sprintf("Write %s instead. %s", row.instead, row.steps)
+	}
+	switch {
+	case row.effect == refused:
+		c.report("removal-refused", Fails, updated.place, row.property+" is left out, and CloudFormation refuses an update without it once it has been set.", steps)
+	case row.effect == unconfirmed:
+		c.report("removal-unconfirmed", Warning, updated.place, row.property+" is left out, and whether CloudFormation then undoes it is unconfirmed. The old value may stay in force.", steps)
+	case row.property == associationsPath && slices.ContainsFunc(old.podRoles(), (*resource).stopsTrusting):
+		c.report("removal-ignored", Outage, updated.place,
+			row.property+" is left out, which EKS reads as no change. The add-on's pods stay bound to a role that this deploy deletes or gives another trust policy.", steps)
+	default:
+		c.report("removal-ignored", Fails, updated.place, row.property+" is left out or empty, which counts as no change. The deploy succeeds, and the old value stays in force.", steps)
+	}
+}
+
+func repairIsOff(_, updated *resource) bool {
+	return updated.text("NodeRepairConfig.Enabled") != "true"
+}
+
+// usesPodIdentity goes by EKS's guide: an association wins over an IRSA role.
+func usesPodIdentity(_, updated *resource) bool { return updated.hasAssociations() }
+
+// dropsOnlyKarpentersWebhook is a move to a release without the conversion webhook, whose chart does not read that key.
+func dropsOnlyKarpentersWebhook(old, updated *resource) bool {
+	var set map[string]json.RawMessage
+	onlyWebhook := json.Unmarshal([]byte(old.text("Values")), &set) == nil && len(set) == 1 && set["webhook"] != nil
+	return onlyWebhook && old.text("Chart") == "karpenter-crd" && old.text("Version") != updated.text("Version")
+}

@@ -1,0 +1,183 @@
+package hazards
+
+// effect is what a deploy does when a property disappears from a resource that stays.
+type effect int
+
+const (
+	// undoes returns the resource to its default.
+	undoes effect = iota
+	// keeps leaves the live value, which is what leaving the property out asks for.
+	keeps
+	// replaces needs a new resource, and rolls needs new nodes. Other rules report what that does to a cluster.
+	replaces
+	rolls
+	// refused fails the deploy.
+	refused
+	// ignored deploys, and the old value stays in force.
+	ignored
+	// unconfirmed may be undoes or ignored: no source settles it.
+	unconfirmed
+)
+
+func (e effect) needsFinding() bool { return e == refused || e == ignored || e == unconfirmed }
+
+// A removal records what happens when one optional property disappears.
+type removal struct {
+	kind     string // or anyKind
+	property string // a dotted path, where [] stands for each element of a list
+	effect   effect
+	source   string
+
+	// instead is the JSON that undoes the property, where one value does, and steps says how to write it.
+	instead, steps string
+	// whole extends the decision to everything below the property.
+	whole bool
+	// emptyIsAbsent is for a consumer that takes {} for no value.
+	emptyIsAbsent bool
+	// harmless picks out the removals that need no finding after all.
+	harmless func(old, updated *resource) bool
+}
+
+const anyKind = "*"
+
+// The sources were read in cfn-lint 1.51.0 (schemas), botocore 1.43.11 (API models) and aws-cdk-go 2.277.0
+// (CloudFormation's reference and CDK's handlers). None was tried on AWS.
+const (
+	createOnlySource  = "the schema lists it as create-only"
+	endpointSource    = "CloudFormation's reference for ResourcesVpcConfig; aws-cdk issue 37926 and pull request 38085"
+	entrySource       = "UpdateAccessEntry resets what it is not given: terraform-provider-aws pull request 36484"
+	repairSource      = "UpdateNodegroupConfig takes the object as optional, and does not say whether it merges it"
+	unavailableSource = "NodegroupUpdateConfig holds one of the two, and the library always writes one"
+	routeSource       = "a route has one target, and the schema lists none of them as create-only"
+	ipv6Source        = "it goes only with the cluster's IP family, which is create-only"
+	manifestSource    = "CDK's kubectl handler reads it anew for each request"
+
+	emptyListSteps   = "Use CfnNodegroup().AddPropertyOverride for that, or check the result with `aws eks describe-nodegroup`."
+	repairLimitSteps = "Write the limit that you want in Repair, or check the result with `aws eks describe-nodegroup`."
+)
+
+// removals has a row for every optional property that the library writes. A test enforces that.
+var removals = []removal{
+	{kind: anyKind, property: "Tags", effect: undoes, whole: true, source: "the schemas mark tags as updatable"},
+
+	{
+		kind: clusterKind, property: "ResourcesVpcConfig.PublicAccessCidrs", effect: refused, source: endpointSource, instead: `["0.0.0.0/0"]`,
+		steps: "That admits anyone; an IPv6 cluster also needs ::/0. Keep PublicCIDRs as it is if the endpoint becomes private.",
+	},
+	{
+		kind: clusterKind, property: "ResourcesVpcConfig.EndpointPublicAccess", effect: refused, source: endpointSource, instead: "true",
+		steps: "Keep the property. Its default is true.",
+	},
+	{
+		kind: clusterKind, property: "ResourcesVpcConfig.EndpointPrivateAccess", effect: refused, source: endpointSource, instead: "false",
+		steps: "Keep the property. Its default is false.",
+	},
+	{
+		kind: clusterKind, property: "ResourcesVpcConfig.SecurityGroupIds", effect: unconfirmed, instead: "[]",
+		source: "UpdateClusterConfig takes the list as optional, and does not say what an absent one means",
+		steps:  "Use CfnCluster().AddPropertyOverride for that, or keep one group that has no rules. Delete the old groups in a later deploy.",
+	},
+	{kind: clusterKind, property: "EncryptionConfig", effect: replaces, source: createOnlySource},
+	{kind: clusterKind, property: "KubernetesNetworkConfig.ServiceIpv4Cidr", effect: replaces, source: createOnlySource},
+
+	{kind: nodegroupKind, property: "AmiType", effect: replaces, source: createOnlySource},
+	{kind: nodegroupKind, property: "InstanceTypes", effect: replaces, source: createOnlySource},
+	{kind: nodegroupKind, property: "NodegroupName", effect: replaces, source: createOnlySource},
+	{kind: nodegroupKind, property: "Version", effect: keeps, source: "UpdateNodegroupVersion stays on the group's version when it is given none"},
+	{kind: nodegroupKind, property: "ReleaseVersion", effect: rolls, source: "UpdateNodegroupVersion takes the newest release when it is given none"},
+	{kind: nodegroupKind, property: "ScalingConfig.DesiredSize", effect: keeps, source: "CloudFormation's reference for ScalingConfig"},
+	{kind: nodegroupKind, property: "UpdateConfig.MaxUnavailable", effect: undoes, source: unavailableSource},
+	{kind: nodegroupKind, property: "UpdateConfig.MaxUnavailablePercentage", effect: undoes, source: unavailableSource},
+	{
+		kind: nodegroupKind, property: "Labels", effect: undoes, whole: true,
+		source: "a rollback to a template without labels names the added ones to EKS: cloudformation-coverage-roadmap issue 1326",
+	},
+	{
+		kind: nodegroupKind, property: "Taints", effect: unconfirmed, instead: "[]",
+		source: "UpdateNodegroupConfig removes only the taints that it is told to remove",
+		steps:  emptyListSteps,
+	},
+	{kind: nodegroupKind, property: "Taints[].Value", effect: undoes, source: "UpdateNodegroupConfig takes each taint whole"},
+	{
+		kind: nodegroupKind, property: "NodeRepairConfig", effect: unconfirmed, source: repairSource, instead: `{"Enabled": false}`,
+		steps: "Set Repair.Disabled.",
+	},
+	repairLimit("MaxParallelNodesRepairedCount", "MaxParallelNodesRepairedPercentage"),
+	repairLimit("MaxParallelNodesRepairedPercentage", "MaxParallelNodesRepairedCount"),
+	repairLimit("MaxUnhealthyNodeThresholdCount", "MaxUnhealthyNodeThresholdPercentage"),
+	repairLimit("MaxUnhealthyNodeThresholdPercentage", "MaxUnhealthyNodeThresholdCount"),
+	{
+		kind: nodegroupKind, property: "NodeRepairConfig.NodeRepairConfigOverrides", effect: unconfirmed, source: repairSource, instead: "[]", harmless: repairIsOff,
+		steps: emptyListSteps,
+	},
+	{kind: templateKind, property: "LaunchTemplateData", effect: rolls, whole: true, source: "each change is a new version, and CloudFormation has no property for a source version to inherit from"},
+
+	{
+		kind: addonKind, property: associationsPath, effect: ignored, instead: "[]",
+		source: "UpdateAddon: a blank value is no change, and an empty array deletes the associations",
+		steps:  "Set ClearPodIdentities on the add-on, which for VpcCNIRole is CoreAddons.VpcCNI. If its pods move to the node role, give that the permissions in an earlier deploy.",
+	},
+	{
+		// The schema and the API refuse an empty string, so there is no value to write instead.
+		kind: addonKind, property: "ServiceAccountRoleArn", effect: unconfirmed, harmless: usesPodIdentity,
+		source: "UpdateAddon falls back to the node role when it is given none (terraform-provider-aws issues 19402 and 30645); no report covers CloudFormation",
+		steps: "EKS should fall back to the node role, so give that the permissions first; then check with `aws eks describe-addon`, and restart the add-on's pods. " +
+			"To be certain, give the add-on another role instead.",
+	},
+	{
+		kind: addonKind, property: "ConfigurationValues", effect: ignored, instead: `"{}"`, source: "cloudformation-coverage-roadmap issue 1913",
+		steps: `Set the add-on's Configuration to "{}". When Windows is turned off, that add-on is CoreAddons.VpcCNI.`,
+	},
+	{kind: addonKind, property: "AddonVersion", effect: keeps, source: "UpdateAddon names no default for it"},
+	{kind: addonKind, property: "PreserveOnDelete", effect: undoes, source: "the schema lists it as write-only, and only DeleteAddon takes it"},
+
+	{kind: entryKind, property: "KubernetesGroups", effect: undoes, source: entrySource},
+	{kind: entryKind, property: "Username", effect: undoes, source: entrySource},
+	{
+		kind: entryKind, property: "AccessPolicies", effect: unconfirmed, instead: "[]",
+		source: "each policy needs its own call of DisassociateAccessPolicy",
+		steps:  "Use CfnAccessEntry().AddPropertyOverride for that, or check the result with `aws eks list-associated-access-policies`.",
+	},
+	{kind: entryKind, property: "AccessPolicies[].AccessScope.Namespaces", effect: undoes, source: "AssociateAccessPolicy takes the scope whole, and its type changes too"},
+
+	{kind: roleKind, property: "RoleName", effect: replaces, source: createOnlySource},
+	{kind: roleKind, property: "Path", effect: replaces, source: createOnlySource},
+	{kind: roleKind, property: "ManagedPolicyArns", effect: undoes, source: "CloudFormation detaches them: aws-cdk issue 34400"},
+	{kind: roleKind, property: "PermissionsBoundary", effect: undoes, source: "CloudFormation needs DeleteRolePermissionsBoundary to update a role: dataall pull request 1928"},
+	{kind: "AWS::IAM::InstanceProfile", property: "InstanceProfileName", effect: replaces, source: createOnlySource},
+	{kind: "AWS::IAM::InstanceProfile", property: "Path", effect: replaces, source: createOnlySource},
+
+	{kind: logGroupKind, property: "LogGroupName", effect: replaces, source: createOnlySource},
+	{kind: logGroupKind, property: "RetentionInDays", effect: undoes, source: "the resource's published update handler calls DeleteRetentionPolicy"},
+	{kind: parameterKind, property: "Name", effect: replaces, source: createOnlySource},
+
+	{kind: "AWS::EC2::Subnet", property: "Ipv6CidrBlock", effect: replaces, source: ipv6Source},
+	{kind: "AWS::EC2::Subnet", property: "AssignIpv6AddressOnCreation", effect: replaces, source: ipv6Source},
+	{kind: "AWS::EC2::Route", property: "DestinationCidrBlock", effect: replaces, source: createOnlySource},
+	{kind: "AWS::EC2::Route", property: "DestinationIpv6CidrBlock", effect: replaces, source: createOnlySource},
+	{kind: "AWS::EC2::Route", property: "GatewayId", effect: undoes, source: routeSource},
+	{kind: "AWS::EC2::Route", property: "NatGatewayId", effect: undoes, source: routeSource},
+	{kind: "AWS::EC2::Route", property: "EgressOnlyInternetGatewayId", effect: undoes, source: routeSource},
+
+	{
+		kind: "AWS::Lambda::Function", property: "VpcConfig", effect: undoes,
+		source: "the function leaves the VPC, though its network interfaces may stay behind: aws-cdk issue 34400",
+	},
+	{
+		kind: chartKind, property: "Values", effect: ignored, emptyIsAbsent: true, harmless: dropsOnlyKarpentersWebhook,
+		source: "CDK's handler runs `helm upgrade` without --reset-values, and Helm 3.19 and 4.2 reuse the last values when given none",
+		steps:  "Keep one value, such as a key at the chart's default. Helm then resets all the others.",
+	},
+	{kind: manifestKind, property: "Overwrite", effect: undoes, source: manifestSource},
+	{kind: manifestKind, property: "PruneLabel", effect: undoes, source: manifestSource},
+}
+
+// repairLimit is a limit of node repair, which its counterpart in the other unit takes the place of.
+func repairLimit(name, otherUnit string) removal {
+	return removal{
+		kind: nodegroupKind, property: "NodeRepairConfig." + name, effect: unconfirmed, source: repairSource, steps: repairLimitSteps,
+		harmless: func(old, updated *resource) bool {
+			return repairIsOff(old, updated) || updated.get("NodeRepairConfig."+otherUnit) != nil
+		},
+	}
+}
