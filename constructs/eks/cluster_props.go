@@ -45,7 +45,8 @@ type ClusterProps struct {
 	// PublicCIDRs limits who can reach the public endpoint, with at most 40 blocks. Default: anyone. In place, but
 	// CloudFormation refuses to drop it: write 0.0.0.0/0 instead, and keep it under EndpointPrivateOnly too.
 	PublicCIDRs []string
-	// SecurityGroups adds security groups to the control plane's network interfaces. Default: none. In place.
+	// SecurityGroups adds security groups to the control plane's network interfaces. Default: none. In place; that
+	// removing the last one detaches it is unconfirmed.
 	SecurityGroups []awsec2.ISecurityGroup
 	// SecurityGroupIDs is SecurityGroups by id. Default: none. In place.
 	SecurityGroupIDs []string
@@ -89,7 +90,8 @@ type ClusterProps struct {
 	UpgradePolicy UpgradePolicy
 	// CoreAddons configures the add-ons that must run before any node can.
 	CoreAddons CoreAddons
-	// Windows prepares the control plane's role and the VPC CNI for Windows nodegroups. Default: false. In place.
+	// Windows prepares the control plane's role and the VPC CNI for Windows nodegroups. Default: false. In place, but
+	// turning it off needs a CoreAddons.VpcCNI.Configuration, such as "{}".
 	Windows bool
 	// Tags go on the cluster and on all that it makes. Default: none. In place.
 	Tags map[string]string

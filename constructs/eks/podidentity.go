@@ -52,7 +52,7 @@ type PodIdentityProps struct {
 
 	// IRSA uses the cluster's IAM OIDC provider instead of Pod Identity. No association is made: annotate the service
 	// account with the role's ARN. Unless the issuer is a literal, this adds a Lambda function, which computes the
-	// trust policy. Default: false. In place; restart the pods.
+	// trust policy. Default: false. In place; restart the pods, and on an add-on set ClearPodIdentities too.
 	IRSA bool
 	// OIDCProviderArn is IRSA through the provider that it names. A literal needs no function. Default: none. In place.
 	OIDCProviderArn string

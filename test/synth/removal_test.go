@@ -108,18 +108,14 @@ func TestRemovingClusterProps(t *testing.T) {
 }
 
 func TestRemovingTheLogGroup(t *testing.T) {
-	logs := func(p eks.ControlPlaneLogs, withGroup bool) version {
+	logs := func(p eks.ControlPlaneLogs) version {
 		return func(stack awscdk.Stack) {
-			cluster := prod(stack, func(c *eks.ClusterProps) { c.Logs, c.VpcID, c.PrivateSubnets = p, "vpc-0123456789abcdef0", twoSubnets })
-			if !withGroup {
-				cluster.CfnCluster().RemoveResourceDependency(cluster.CfnLogGroup())
-				cluster.Node().TryRemoveChild(cluster.CfnLogGroup().Node().Id())
-			}
+			prod(stack, func(c *eks.ClusterProps) { c.Logs, c.VpcID, c.PrivateSubnets = p, "vpc-0123456789abcdef0", twoSubnets })
 		}
 	}
 	deployInSteps(t, map[string]version{
-		"declared": logs(eks.ControlPlaneLogs{}, true), "retained": logs(eks.ControlPlaneLogs{RetainOnDelete: true}, true),
-		"left out": logs(eks.ControlPlaneLogs{}, false), "never logged": logs(eks.ControlPlaneLogs{Disabled: true}, false),
+		"declared": logs(eks.ControlPlaneLogs{}), "retained": logs(eks.ControlPlaneLogs{RetainOnDelete: true}),
+		"left out": logs(eks.ControlPlaneLogs{NoLogGroup: true}), "never logged": logs(eks.ControlPlaneLogs{NoLogGroup: true, Disabled: true}),
 	}, []step{
 		{"declared", "left out", "OUTAGE log-group-removed", naming("/aws/eks/prod/cluster", "RetainOnDelete")},
 		{"retained", "left out", "", nil},

@@ -47,6 +47,7 @@ func Define(app awscdk.App) error {
 	nested(app, cluster)
 	imageVariants(app, cluster)
 	autoscalerReleases(app)
+	undoneSettings(app)
 	return fromFile(app)
 }
 

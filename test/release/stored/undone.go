@@ -12,6 +12,7 @@ func undoneSettings(app awscdk.App) {
 	cluster := eks.NewCluster(stack, "Cluster", &eks.ClusterProps{
 		Name: "undone", Version: "1.35", Admins: list{iam + "role/Admin"}, NewVpc: eks.VpcProps{ZoneCount: 2, NAT: eks.NATSingle},
 		CoreAddons: eks.CoreAddons{VpcCNI: eks.CoreAddon{ClearPodIdentities: true, Configuration: "{}"}},
+		Logs:       eks.ControlPlaneLogs{NoLogGroup: true},
 	})
 	eks.NewNodegroup(stack, "Nodes", cluster, &eks.NodegroupProps{Repair: eks.Repair{Disabled: true}})
 	eks.NewAddon(stack, "Ebs", cluster, &eks.AddonProps{Name: "aws-ebs-csi-driver", ClearPodIdentities: true, ServiceAccountRoleArn: iam + "role/Ebs"})
