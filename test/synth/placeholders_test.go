@@ -104,10 +104,10 @@ func tryEach[P interface{ Validate() error }](test placeholderTest, valid func()
 			return
 		}
 		edit("dummy-value-for-/platform/setting")
-		assert.NoError(t, p.Validate(), prop)
+		require.NoError(t, p.Validate(), prop)
 		app := st.App(t)
 		require.NotPanics(t, func() { build(st.StackIn(app, "stack", account, "eu-west-1"), &p) }, prop)
-		assert.NoError(t, stacks.Synth(app), prop)
+		require.NoError(t, stacks.Synth(app), prop)
 		test.tried[prop] = true
 	}
 }
