@@ -12,7 +12,10 @@ import (
 	"github.com/ekskit/ekskit/internal/values"
 )
 
-const repository = "oci://public.ecr.aws/karpenter/"
+const (
+	repository = "oci://public.ecr.aws/karpenter/"
+	crdRelease = name + "-crd"
+)
 
 type helmValues struct {
 	Settings struct {
@@ -69,7 +72,7 @@ func (k *Karpenter) crdValues() values.Tree {
 }
 
 // HelmValues returns the values for the karpenter chart as YAML with no tokens, for a release named karpenter.
-// They hold the region only when the stack has one.
+// They hold the region only when the stack has one. Install the chart without its CRDs (helm --skip-crds).
 func (k *Karpenter) HelmValues() string {
 	return controller.ForGitOps(k.site, k.values(k.site.Stack.Region))
 }
@@ -86,11 +89,13 @@ func (k *Karpenter) install(props *kubectl.Props) {
 		}.Install(k.site, id, kube)
 	}
 	// The controller's chart installs CRDs once and never upgrades them.
-	k.kubectl, k.crdChart = kube, chart("Crds", name+"-crd", k.crdValues())
+	k.kubectl, k.crdChart = kube, chart("Crds", crdRelease, k.crdValues())
 	k.crdChart.Node().AddDependency(k.needs...)
+	k.keepCRDOwnership()
 	k.chart = chart("Chart", name, k.values(*awscdk.Aws_REGION()))
 	k.chart.Node().AddDependency(append(k.needs, k.crdChart)...)
 	eks.WaitForNodes(k.chart, k.cluster)
+	k.restoreWebhookNamespace()
 
 	apply := func(m manifest) awseksv2.KubernetesManifest {
 		applied := controller.Apply(k.site, m.kind+"-"+m.name, kube, m.tree)

@@ -25,6 +25,7 @@ func upgrade(s settings) {
 	stacks.NewNodegroupStack(s.app, "system", cluster, &stacks.NodegroupStackProps{Nodegroups: map[string]eks.NodegroupProps{"system": {}}})
 	stacks.NewKarpenterStack(s.app, "karpenter", cluster, &stacks.KarpenterStackProps{Karpenter: karpenter.Props{
 		Version: s.text("version"), AlsoAllow: strings.Fields(s.text("alsoAllow")), RoleName: "karpenter-controller", Kubectl: withCharts,
+		PolicyVersion: s.text("policyVersion"), Namespace: s.text("namespace"),
 		NodeClasses: map[string]karpenter.NodeClass{"default": {ImageAlias: "al2023@latest"}},
 		NodePools:   map[string]karpenter.NodePool{"default": {}},
 	}})

@@ -254,6 +254,7 @@ RECORDED_ONLY = {
     "AWS::S3::BucketPolicy",
     "AWS::SQS::QueuePolicy",
     "Custom::AWSCDK-EKS-HelmChart",
+    "Custom::AWSCDK-EKS-KubernetesPatch",
     "Custom::AWSCDK-EKS-KubernetesResource",
 }
 REPLACEMENTS.update(dict.fromkeys(RECORDED_ONLY, Resource))
