@@ -15,6 +15,9 @@ GOLANGCI_LINT := .tools/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 PYTHON_TOOLS := .tools/python/installed
 SIMULATOR := test/e2e/simulator/node_modules/.package-lock.json
 KUBERNETES := .tools/kubernetes/bin/kube-apiserver
+KUBECTL := .tools/kubectl/bin/kubectl
+HELM_3 := .tools/helm3/bin/helm
+HELM_4 := .tools/helm4/bin/helm
 GO_MODULES := . test/e2e test/release
 
 .PHONY: synth test snapshots e2e release-checks baseline bench lint clean
@@ -28,7 +31,7 @@ test:
 snapshots:
 	UPDATE_SNAPSHOTS=1 go test ./examples/... ./internal/...
 
-e2e: $(CDK) $(PYTHON_TOOLS) $(SIMULATOR) $(KUBERNETES)
+e2e: $(CDK) $(PYTHON_TOOLS) $(SIMULATOR) $(KUBERNETES) $(KUBECTL) $(HELM_3) $(HELM_4)
 	go test -C test/e2e -count=1 -timeout 30m ./...
 
 release-checks: $(CDK)
@@ -65,6 +68,10 @@ $(SIMULATOR): test/e2e/simulator/package-lock.json
 	npm ci --prefix $(dir $<)
 	touch $@
 
-$(KUBERNETES):
-	@command -v micromamba >/dev/null || { echo "make e2e installs kube-apiserver and etcd with micromamba, which is not on PATH"; exit 1; }
-	micromamba create --yes --quiet --prefix $(CURDIR)/.tools/kubernetes --override-channels --channel conda-forge kubernetes-server=1.34.3 etcd=3.4.16
+$(KUBERNETES): CONDA_PACKAGES := kubernetes-server=1.34.3 etcd=3.4.16
+$(KUBECTL): CONDA_PACKAGES := kubernetes-client=1.34.3
+$(HELM_3): CONDA_PACKAGES := kubernetes-helm=3.19.0
+$(HELM_4): CONDA_PACKAGES := kubernetes-helm=4.2.0
+$(KUBERNETES) $(KUBECTL) $(HELM_3) $(HELM_4):
+	@command -v micromamba >/dev/null || { echo "make e2e installs $(CONDA_PACKAGES) with micromamba, which is not on PATH"; exit 1; }
+	micromamba create --yes --quiet --prefix $(abspath $(@D)/..) --override-channels --channel conda-forge $(CONDA_PACKAGES)

@@ -8,6 +8,7 @@ import (
 	"crypto/x509"
 	"encoding/json"
 	"encoding/pem"
+	"fmt"
 	"io"
 	"net/http"
 	"os"
@@ -25,8 +26,17 @@ import (
 type apiserver struct {
 	t          *testing.T
 	url, token string
+	kubeconfig string // a file
 	client     *http.Client
 }
+
+const kubeconfigFormat = `apiVersion: v1
+kind: Config
+clusters: [{name: test, cluster: {server: %q, certificate-authority: %q}}]
+users: [{name: test, user: {token: %q}}]
+contexts: [{name: test, context: {cluster: test, user: test}}]
+current-context: test
+`
 
 func startAPIServer(t *testing.T) apiserver {
 	t.Helper()
@@ -45,6 +55,9 @@ func startAPIServer(t *testing.T) apiserver {
 	serve(t, port, []string{}, tool(t, ".tools/kubernetes/bin/kube-apiserver"), "--etcd-servers", etcd, "--cert-dir", dir,
 		"--bind-address", "127.0.0.1", "--advertise-address", "127.0.0.1", "--secure-port", port, "--endpoint-reconciler-type", "none",
 		"--token-auth-file", tokenFile, "--service-account-issuer", s.url, "--service-account-key-file", keyFile, "--service-account-signing-key-file", keyFile)
+
+	s.kubeconfig = filepath.Join(dir, "kubeconfig")
+	require.NoError(t, os.WriteFile(s.kubeconfig, fmt.Appendf(nil, kubeconfigFormat, s.url, filepath.Join(dir, "apiserver.crt"), s.token), 0o600))
 
 	roots := x509.NewCertPool()
 	s.client = &http.Client{Timeout: time.Minute, Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}}
