@@ -52,9 +52,7 @@ func (p policySet) check(l *check.List) {
 			l.Errorf("duplicate", field, "IAM ignores the letter case of names, and another policy has this one. Rename one.")
 		}
 		names[folded] = true
-		if document, err := iamdoc.Parse(p.inline[name]); err != nil {
-			l.Errorf("policy-syntax", field, "%v.", err)
-		} else {
+		if document, usable := iamdoc.Check(l, field, p.inline[name]); usable {
 			size = size.Add(iamdoc.Render(document).Size())
 		}
 	}

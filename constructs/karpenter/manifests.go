@@ -9,6 +9,7 @@ import (
 	"github.com/ekskit/ekskit/internal/contract"
 	"github.com/ekskit/ekskit/internal/kube"
 	"github.com/ekskit/ekskit/internal/values"
+	"github.com/ekskit/ekskit/internal/yamldoc"
 )
 
 type manifest struct {
@@ -17,11 +18,15 @@ type manifest struct {
 	tree       values.Tree
 }
 
-// newManifest lays the user's raw spec, which has been checked, over the typed one.
+func checkSpec(l *check.List, raw string) { values.Check(l, "Spec", raw, yamldoc.Kubectl) }
+
+// readSpec is for a spec whose problems checkSpec reports.
+func readSpec(raw string) values.Tree { return values.Read(raw, yamldoc.Kubectl).Tree }
+
+// newManifest lays the user's raw spec over the typed one. A null stays: Kubernetes takes it as a field that is not set.
 func newManifest(apiVersion, kind, name string, spec values.Tree, raw string) manifest {
-	overrides, _ := values.Parse(raw)
 	return manifest{kind: kind, name: name, tree: values.Tree{
-		"apiVersion": apiVersion, "kind": kind, "metadata": values.Tree{"name": name}, "spec": values.Merge(spec, overrides),
+		"apiVersion": apiVersion, "kind": kind, "metadata": values.Tree{"name": name}, "spec": values.Merge(spec, readSpec(raw)),
 	}}
 }
 

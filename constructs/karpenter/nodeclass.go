@@ -83,7 +83,7 @@ func (c NodeClass) check(l *check.List) {
 			l.Errorf("tags", check.Key("InstanceTags", key), "Karpenter sets this tag itself, and its IAM policy depends on it. Remove it.")
 		}
 	}
-	values.Check(l, "Spec", c.Spec)
+	checkSpec(l, c.Spec)
 }
 
 // checkFit compares the image with the cluster's version, the node role and the disk.
@@ -93,7 +93,7 @@ func (c NodeClass) checkFit(l *check.List, cluster kube.Minor, windowsRole bool)
 	if !known {
 		return
 	}
-	if spec, _ := values.Parse(c.Spec); (family.os == ami.Windows) != windowsRole && !values.Has(spec, "instanceProfile") {
+	if spec := readSpec(c.Spec); (family.os == ami.Windows) != windowsRole && !values.Has(spec, "instanceProfile") {
 		l.Errorf("role-os-mismatch", "ImageAlias", "Linux and Windows nodes cannot share a role, and Karpenter's NodeRole.Windows is %t. Change that, or give the instanceProfile of another role in Spec and allow passing it in Statements.", windowsRole)
 	}
 	if len(c.ImageIDs) == 0 {
@@ -113,7 +113,7 @@ func checkIDs(l *check.List, field string, ids []string, kind string) {
 }
 
 func (c NodeClass) discoversSubnets() bool {
-	spec, _ := values.Parse(c.Spec)
+	spec := readSpec(c.Spec)
 	return len(c.SubnetIDs) == 0 && !values.Has(spec, "subnetSelectorTerms")
 }
 

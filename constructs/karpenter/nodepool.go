@@ -125,7 +125,7 @@ func (p NodePool) check(l *check.List) {
 			in.Errorf("required", "", "Schedule and Duration only work together. Give both or neither.")
 		}
 	}
-	values.Check(l, "Spec", p.Spec)
+	checkSpec(l, p.Spec)
 }
 
 func checkPattern(l *check.List, field, value string, pattern *regexp.Regexp, example string) {

@@ -1,15 +1,19 @@
 package iamdoc
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/text"
+	"github.com/ekskit/ekskit/internal/token"
 )
 
 // MaxText is far above any policy that IAM accepts, however it is indented.
@@ -34,6 +38,24 @@ func Parse(policy string) (Document, error) {
 	return doc, doc.verify()
 }
 
+// Check is Parse with findings, warnings among them. It reports whether the policy can be used.
+func Check(l *check.List, field, policy string) (Document, bool) {
+	document, err := Parse(policy)
+	if err != nil {
+		l.Errorf("policy-syntax", field, "%s.", strings.TrimSuffix(err.Error(), "."))
+		return document, false
+	}
+	document.warn(l, field)
+	return document, true
+}
+
+var (
+	// These find what stands outside JSON's strings.
+	jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
+	bareTag    = regexp.MustCompile(`![A-Z]\w+`)
+	yamlKey    = regexp.MustCompile(`^[-\s]*[A-Z]\w+:\s`)
+)
+
 func checkSyntax(policy string) error {
 	if strings.TrimSpace(policy) == "" {
 		return errors.New("the text is empty. Give the policy's JSON")
@@ -46,11 +68,20 @@ func checkSyntax(policy string) error {
 		return nil
 	}
 	fix := "Give plain JSON, with no comments or trailing commas"
-	switch {
+	bare := jsonString.ReplaceAllString(policy, `""`)
+	switch unexpanded := cmp.Or(check.Unexpanded(bareTag.FindString(bare)), check.Unexpanded(bare)); {
 	case strings.Contains(syntax.Error(), "exceeded max depth"):
 		return errors.New("the text is nested far deeper than any IAM policy. Check that this is the right file")
 	case strings.HasPrefix(policy, "arn:"):
 		fix = "An ARN belongs in ManagedPolicies"
+	case token.In(policy) && strings.TrimSpace(token.Strip(policy)) == "":
+		return errors.New("the whole text is a CDK token, so it cannot be read at synthesis. Give the JSON itself, with tokens only inside its strings")
+	case token.In(bare):
+		fix = "A CDK token can only stand inside a string: put it in quotes"
+	case yamlKey.MatchString(policy):
+		fix = strings.TrimSpace("This is YAML: give the policy as JSON. " + unexpanded)
+	case unexpanded != "":
+		fix = unexpanded
 	case strings.ContainsAny(policy, "“”\u00a0"):
 		fix = "Replace its curly quotes and no-break spaces with plain ones"
 	}
@@ -124,18 +155,21 @@ func (p *parser) statementField(s *Statement, key string) (err error) {
 	case "Effect":
 		s.Effect, err = p.text(key)
 	case "Action":
-		s.Action, err = p.values(key, p.text)
+		s.Action, err = p.values(key)
 	case "NotAction":
-		s.NotAction, err = p.values(key, p.text)
+		s.NotAction, err = p.values(key)
 	case "Resource":
-		s.Resource, err = p.values(key, p.text)
+		s.Resource, err = p.values(key)
 	case "NotResource":
-		s.NotResource, err = p.values(key, p.text)
+		s.NotResource, err = p.values(key)
 	case "Condition":
 		s.Condition, err = p.condition()
 	case "Principal", "NotPrincipal":
 		err = fmt.Errorf("%s belongs in a trust or resource policy, not in a role's own. Remove it", key)
 	default:
+		if check.IsFunctionKey(key) {
+			return errors.New(check.Function(key))
+		}
 		err = fmt.Errorf("%.80q is not a policy element here. A statement takes Sid, Effect, Action, NotAction, Resource, NotResource and Condition, in this letter case", key)
 	}
 	return err
@@ -146,7 +180,7 @@ func (p *parser) condition() (Condition, error) {
 	err := p.object("Condition", func(operator string) error {
 		condition[operator] = map[string]Values{}
 		return p.object(operator, func(key string) (err error) {
-			condition[operator][key], err = p.values(key, p.scalar)
+			condition[operator][key], err = p.conditionValues(key)
 			return err
 		})
 	})
@@ -154,6 +188,17 @@ func (p *parser) condition() (Condition, error) {
 		return nil, err
 	}
 	return condition, err
+}
+
+// conditionValues takes an empty list, which IAM is not known to refuse here.
+func (p *parser) conditionValues(key string) (Values, error) {
+	values := Values{}
+	err := p.oneOrMany(func() error {
+		value, err := p.scalar(key)
+		values = append(values, value)
+		return err
+	})
+	return slices.Clip(values), err
 }
 
 func (p *parser) object(what string, field func(key string) error) error {
@@ -195,10 +240,10 @@ func (p *parser) enclosed(element func() error) error {
 	return err
 }
 
-func (p *parser) values(what string, element func(what string) (string, error)) (Values, error) {
+func (p *parser) values(what string) (Values, error) {
 	var values Values
 	err := p.oneOrMany(func() error {
-		value, err := element(what)
+		value, err := p.text(what)
 		values = append(values, value)
 		return err
 	})
@@ -225,6 +270,11 @@ func (p *parser) scalar(what string) (string, error) {
 		return value.String(), nil
 	case bool:
 		return strconv.FormatBool(value), nil
+	}
+	if next == json.Delim('{') {
+		if key, _ := p.decoder.Token(); check.IsFunctionKey(fmt.Sprint(key)) {
+			return "", errors.New(check.Function(fmt.Sprint(key)))
+		}
 	}
 	if err == nil {
 		err = fmt.Errorf("%.80s takes text or a list of texts, with nothing null or nested. For a deploy-time value, put a CDK token in the text", what)

@@ -65,7 +65,7 @@ func TestRefusals(t *testing.T) {
 		`"StringEquals" appears twice`:      with(`"Condition": {"StringEquals": {"a": "b"}, "StringEquals": {"c": "d"}}`),
 		`"Conditions" is not a policy`:      with(`"Conditions": {}`),
 		"trust or resource policy":          with(`"Principal": "*"`),
-		"nothing null or nested":            `{"Effect": "Allow", "Action": "*", "Resource": {"Fn::Sub": "x"}}`,
+		"nothing null or nested":            `{"Effect": "Allow", "Action": "*", "Resource": {"a": "x"}}`,
 		"takes text":                        `{"Effect": "Allow", "Action": 1, "Resource": "*"}`,
 		"is an empty list":                  `{"Effect": "Allow", "Action": [], "Resource": "*"}`,
 		"has no statement":                  `{"Version": "2012-10-17", "Statement": []}`,
@@ -78,7 +78,6 @@ func TestRefusals(t *testing.T) {
 		"refuses the Sid":                   with(`"Sid": "read objects"`),
 		"statement 2: the Sid":              "[" + with(`"Sid": "A"`) + "," + with(`"Sid": "A"`) + "]",
 		"not a version of the policy":       `{"Version": "2026-01-01", "Statement": ` + statement + `}`,
-		"IAM reads ${...} as plain text":    `{"Statement": {"Effect": "Allow", "Action": "*", "Resource": "arn:aws:s3:::${aws:username}"}}`,
 		"a CloudFormation variable":         `{"Effect": "Allow", "Action": "*", "Resource": "arn:${AWS::Partition}:s3:::a"}`,
 		"CloudFormation cannot compute key": with(`"Condition": {"StringEquals": {"${Token[TOKEN.1]}:sub": "a"}}`),
 	} {

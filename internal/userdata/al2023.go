@@ -1,13 +1,12 @@
 package userdata
 
 import (
-	"errors"
-	"io"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
 	"github.com/ekskit/ekskit/internal/check"
+	"github.com/ekskit/ekskit/internal/values"
 )
 
 const (
@@ -53,10 +52,8 @@ func renderAL2023(l *check.List, in Input) string {
 		parts = append(parts, part{nodeConfigType, generatedNodeConfig(in)})
 	}
 	// nodeadm merges the parts in order, so the user's own has the last word.
-	if in.NodeConfig != "" {
-		if err := verifyNodeConfig(in.NodeConfig); err != nil {
-			l.Errorf("user-data-syntax", "NodeConfig", "%v. Give one YAML document with apiVersion %s, kind %s and a spec.", err, nodeConfigVersion, nodeConfigKind)
-		}
+	if in.NodeConfig != "" && !values.IsPlaceholder(in.NodeConfig) {
+		CheckNodeConfig(l, "NodeConfig", in.NodeConfig)
 		parts = append(parts, part{nodeConfigType, in.NodeConfig})
 	}
 	return multipartDocument(parts)
@@ -90,30 +87,6 @@ func quoteValues(node *yaml.Node) {
 	for i, child := range node.Content {
 		if node.Kind != yaml.MappingNode || i%2 == 1 {
 			quoteValues(child)
-		}
-	}
-}
-
-func verifyNodeConfig(source string) error {
-	var config struct {
-		APIVersion string               `yaml:"apiVersion"`
-		Kind       string               `yaml:"kind"`
-		Spec       map[string]yaml.Node `yaml:"spec"`
-	}
-	decoder := yaml.NewDecoder(strings.NewReader(source))
-	if err := decoder.Decode(&config); err != nil {
-		return errors.New("it is not such a document (" + strings.Join(strings.Fields(err.Error()), " ") + ")")
-	}
-	if config.APIVersion != nodeConfigVersion || config.Kind != nodeConfigKind || config.Spec == nil {
-		return errors.New("nodeadm would not recognise it")
-	}
-	for {
-		var next yaml.Node
-		switch err := decoder.Decode(&next); {
-		case errors.Is(err, io.EOF):
-			return nil
-		case err != nil || next.Content[0].Tag != "!!null":
-			return errors.New("nodeadm would ignore its second document")
 		}
 	}
 }

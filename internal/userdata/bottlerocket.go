@@ -1,7 +1,6 @@
 package userdata
 
 import (
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -52,7 +51,7 @@ func renderBottlerocket(l *check.List, in Input) string {
 	}
 	data, err := toml.Marshal(document)
 	if err != nil {
-		l.Errorf("user-data-syntax", settingsField, "cannot be written as TOML again (%v). Simplify it.", err)
+		l.Errorf("user-data-syntax", settingsField, "cannot be written as TOML again. Simplify it.")
 	}
 	return string(data)
 }
@@ -70,12 +69,7 @@ func userSettings(l *check.List, source string) table {
 		return document
 	}
 	if err := toml.Unmarshal([]byte(source), &document); err != nil {
-		where := ""
-		if positioned, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, _ := positioned.Position()
-			where = fmt.Sprintf("line %d: ", line)
-		}
-		l.Errorf("user-data-syntax", settingsField, "%s%v. Give valid TOML.", where, err)
+		l.Errorf("user-data-syntax", settingsField, "%s", explainTOML(source, err))
 		return table{}
 	}
 	if depth(document) > 16 {
@@ -84,9 +78,10 @@ func userSettings(l *check.List, source string) table {
 	}
 	for _, key := range check.SortedKeys(document) {
 		if key != "settings" {
-			l.Errorf("user-data-syntax", settingsField, "Bottlerocket does not read %.80q at the top. Put it under [settings].", key)
+			l.Warnf("settings-doubtful", settingsField, "Bottlerocket ignores %.80q at the top. Put it under [settings].", key)
 		}
 	}
+	check.Expanded(l, settingsField, firstUnexpanded(document))
 	return document
 }
 

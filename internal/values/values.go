@@ -3,74 +3,12 @@ package values
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
-	"io"
 	"strings"
-
-	"go.yaml.in/yaml/v3"
-
-	"github.com/ekskit/ekskit/internal/check"
-	"github.com/ekskit/ekskit/internal/text"
 )
 
 // Tree is a JSON object.
 type Tree = map[string]any
-
-const maxText = 1 << 20
-
-// Parse reads one YAML or JSON object. Empty text is an empty one.
-func Parse(source string) (Tree, error) {
-	if len(source) > maxText {
-		return nil, errors.New("the text is over 1 MB")
-	}
-	tree := Tree{}
-	decoder := yaml.NewDecoder(strings.NewReader(text.ForYAML(source)))
-	for documents := 0; ; {
-		var node yaml.Node
-		err := decoder.Decode(&node)
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err == nil && node.Content[0].Tag != "!!null" {
-			if documents++; documents > 1 {
-				return nil, fmt.Errorf("line %d begins a second document", node.Line)
-			}
-			keepAsText(&node)
-			err = node.Decode(&tree)
-		}
-		if err != nil {
-			return nil, errors.New(strings.Join(strings.Fields(err.Error()), " "))
-		}
-	}
-	if _, err := json.Marshal(tree); err != nil {
-		return nil, err
-	}
-	return tree, nil
-}
-
-// keepAsText stops dates, and keys that look like numbers, from turning into something that JSON lacks.
-func keepAsText(node *yaml.Node) {
-	if node.Tag == "!!timestamp" {
-		node.Tag = "!!str"
-	}
-	for i, child := range node.Content {
-		if node.Kind == yaml.MappingNode && i%2 == 0 && child.Kind == yaml.ScalarNode && child.Tag != "!!merge" {
-			child.Tag = "!!str"
-		}
-		keepAsText(child)
-	}
-}
-
-// Check is Parse with a finding for an error, after which the tree is empty.
-func Check(l *check.List, field, source string) Tree {
-	tree, err := Parse(source)
-	if err != nil {
-		l.Errorf("settings-syntax", field, "%v. Give one JSON or YAML object.", err)
-		return Tree{}
-	}
-	return tree
-}
 
 // Of converts a struct with JSON tags.
 func Of[T any](value T) Tree {
@@ -85,19 +23,35 @@ func Of[T any](value T) Tree {
 	return tree
 }
 
-// Merge lays overrides over base as Helm does: objects merge, and anything else replaces. It changes base.
+// Merge lays overrides over base as Helm does with two values files: objects merge, and anything else replaces, null
+// too. It changes base, which afterwards shares nothing with overrides.
 func Merge(base, overrides Tree) Tree {
 	for key, value := range overrides {
 		below, isObject := base[key].(Tree)
 		if above, bothObjects := value.(Tree); isObject && bothObjects {
-			value = Merge(below, above)
+			base[key] = Merge(below, above)
+		} else {
+			base[key] = clone(value)
 		}
-		base[key] = value
 	}
 	return base
 }
 
-// Has reports whether there is a value at a dotted path.
+func clone(value any) any {
+	switch value := value.(type) {
+	case Tree:
+		return Merge(make(Tree, len(value)), value)
+	case []any:
+		list := make([]any, len(value))
+		for i, item := range value {
+			list[i] = clone(item)
+		}
+		return list
+	}
+	return value
+}
+
+// Has reports whether there is a value at a dotted path. Null is one.
 func Has(tree Tree, path string) bool {
 	key, rest, nested := strings.Cut(path, ".")
 	value, found := tree[key]
@@ -105,17 +59,4 @@ func Has(tree Tree, path string) bool {
 		return isObject && Has(below, rest)
 	}
 	return found
-}
-
-// YAML writes trees as a stream of documents.
-func YAML(trees ...Tree) string {
-	var out strings.Builder
-	encoder := yaml.NewEncoder(&out)
-	encoder.SetIndent(2)
-	for _, tree := range trees {
-		if err := encoder.Encode(tree); err != nil {
-			panic(err) // every tree has been through JSON
-		}
-	}
-	return out.String()
 }

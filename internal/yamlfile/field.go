@@ -1,14 +1,13 @@
 package yamlfile
 
 import (
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"go.yaml.in/yaml/v3"
+	"github.com/ekskit/ekskit/internal/yamldoc"
 )
 
 // Field is a place in a file. One that is absent or empty gives zero values, and has the line of its parent.
@@ -16,34 +15,31 @@ type Field struct {
 	Path string
 	Line int
 	file *File
-	node *yaml.Node
+	node yamldoc.Node
 }
 
-func (f Field) child(path string, line int, node *yaml.Node) Field {
-	for node != nil && node.Alias != nil {
-		node = node.Alias
-	}
-	if node != nil && node.Tag == "!!null" {
-		node = nil
-	}
-	return Field{Path: path, Line: line, file: f.file, node: node}
+// maxPath keeps the cost of a field from growing with the keys above it.
+const maxPath = 500
+
+func (f Field) child(path string, line int, node yamldoc.Node) Field {
+	return Field{Path: path[:min(len(path), maxPath)], Line: line, file: f.file, node: node}
 }
 
 // Given reports whether the file has a value here.
-func (f Field) Given() bool { return f.node != nil }
+func (f Field) Given() bool { return f.node.Kind() != yamldoc.Null }
 
 // IsEmpty is true for an absent field too, and for {}, [] and "".
-func (f Field) IsEmpty() bool { return f.node == nil || len(f.node.Content) == 0 && f.node.Value == "" }
+func (f Field) IsEmpty() bool { return !f.Given() || f.node.Len() == 0 && f.node.Text() == "" }
 
 // IsList reports whether the value is a list.
-func (f Field) IsList() bool { return f.Given() && f.node.Kind == yaml.SequenceNode }
+func (f Field) IsList() bool { return f.node.Kind() == yamldoc.List }
 
 // IsMap reports whether the value is a map.
-func (f Field) IsMap() bool { return f.Given() && f.node.Kind == yaml.MappingNode }
+func (f Field) IsMap() bool { return f.node.Kind() == yamldoc.Map }
 
 // Failed reports whether the field, or one around it, has an error.
 func (f Field) Failed() bool {
-	for path := f.Path; path != ""; path = path[:max(strings.LastIndexAny(path, ".["), 0)] {
+	for path := f.Path; path != ""; path = parent(path) {
 		if f.file.failed[path] {
 			return true
 		}
@@ -69,30 +65,54 @@ func (f Field) Refuse(format string, args ...any) {
 	f.file.failed[f.Path] = true
 }
 
-var (
-	kindNames = map[yaml.Kind]string{yaml.ScalarNode: "a single value", yaml.SequenceNode: "a list", yaml.MappingNode: "a map of keys and values"}
-	plainTags = []string{"!!str", "!!int", "!!float", "!!bool", "!!timestamp", "!!seq", "!!map"}
-)
+var kindNames = map[yamldoc.Kind]string{yamldoc.Scalar: "a single value", yamldoc.List: "a list", yamldoc.Map: "a map of keys and values"}
 
-func (f Field) is(kind yaml.Kind) bool {
-	switch {
-	case !f.Given():
-	case !slices.Contains(plainTags, f.node.Tag):
-		f.Refuse("has the YAML tag %s, which means nothing here. Write the value itself.", f.node.Tag)
-	case f.node.Kind != kind:
-		f.Refuse("is %s. Give %s.", kindNames[f.node.Kind], kindNames[kind])
-	default:
+func (f Field) is(kind yamldoc.Kind) bool {
+	if !f.Given() {
+		return false
+	}
+	if f.node.Tag() == "" && f.node.Kind() == kind {
 		return true
+	}
+	switch unexpanded := f.node.Unexpanded(); {
+	case unexpanded != nil:
+		f.Refuse("%s", unexpanded.Text)
+	case f.node.Tag() != "":
+		f.Refuse("has the YAML tag %.80s, which means nothing here. Write the value itself.", f.node.Tag())
+	default:
+		f.Refuse("is %s. Give %s.", kindNames[f.node.Kind()], kindNames[kind])
 	}
 	return false
 }
 
 // Text returns a value as it is written, so that 1.30 stays 1.30.
 func (f Field) Text() string {
-	if !f.is(yaml.ScalarNode) {
+	if f.Given() {
+		f.noteUnexpanded()
+	}
+	return f.Embedded()
+}
+
+// Embedded is Text for a document inside the file, whose own check looks for variables.
+func (f Field) Embedded() string {
+	if f.isBlank() {
+		f.file.single[f.Path] = true
+	}
+	if !f.is(yamldoc.Scalar) {
 		return ""
 	}
-	return f.node.Value
+	return f.node.Text()
+}
+
+func (f Field) noteUnexpanded() {
+	if problem := f.node.Unexpanded(); problem != nil {
+		f.file.unexpanded[f.Path] = problem
+	}
+}
+
+// isBlank reports whether the key is followed by nothing or by "", as an unset variable leaves it.
+func (f Field) isBlank() bool {
+	return f.node.Line() > 0 && f.node.Text() == "" && !f.IsMap() && !f.IsList()
 }
 
 // Bool takes YAML 1.1's words too.
@@ -129,16 +149,21 @@ func (f Field) Int(least, fallback int) int {
 
 // Items returns the elements of a list.
 func (f Field) Items() (items []Field) {
-	if !f.is(yaml.SequenceNode) {
+	if !f.is(yamldoc.List) {
 		return nil
 	}
-	for i, node := range f.node.Content {
-		item := f.child(f.Path+"["+strconv.Itoa(i)+"]", node.Line, node)
+	for i := range f.node.Len() {
+		item := f.item(i)
 		if items = append(items, item); !item.Given() {
 			item.Refuse("is empty. Fill it in or remove its dash.")
 		}
 	}
 	return items
+}
+
+func (f Field) item(i int) Field {
+	node := f.node.Item(i)
+	return f.child(f.Path+"["+strconv.Itoa(i)+"]", node.Line(), node)
 }
 
 // Texts returns a list of single values.
@@ -171,32 +196,4 @@ func Choice[T any](f Field, fallback T, options map[string]T) T {
 		f.Refuse("%.80q is not supported. Use one of %s.", text, strings.Join(names, ", "))
 	}
 	return fallback
-}
-
-// JSON returns a free-form value. Numbers and booleans keep their type only if typed is set.
-func (f Field) JSON(typed bool) string {
-	quoted := func(text string) string {
-		raw, _ := json.Marshal(text) // a string always encodes
-		return string(raw)
-	}
-	var parts []string
-	switch {
-	case !f.Given():
-		return "null"
-	case f.IsList():
-		for _, item := range f.Items() {
-			parts = append(parts, item.JSON(typed))
-		}
-		return "[" + strings.Join(parts, ",") + "]"
-	case f.IsMap():
-		for _, entry := range f.Entries() {
-			parts = append(parts, quoted(entry.Key)+":"+entry.JSON(typed))
-		}
-		return "{" + strings.Join(parts, ",") + "}"
-	case typed && f.node.Tag == "!!bool":
-		return strconv.FormatBool(f.Bool(false))
-	case typed && f.node.Tag != "!!str" && json.Valid([]byte(f.Text())):
-		return f.Text()
-	}
-	return quoted(f.Text())
 }

@@ -116,7 +116,7 @@ func readInlinePolicy(f field) map[string]string {
 		return nil
 	}
 	if !f.IsMap() && !f.IsList() {
-		return map[string]string{"policy": f.Text()} // JSON in a string
+		return map[string]string{"policy": embedded(f, func(l *check.List, field, policy string) { iamdoc.Check(l, field, policy) })} // JSON in a string
 	}
 	return map[string]string{"policy": f.JSON(false)}
 }

@@ -4,6 +4,7 @@ import (
 	"regexp"
 
 	"github.com/ekskit/ekskit/constructs/eks"
+	"github.com/ekskit/ekskit/internal/values"
 	"github.com/ekskit/ekskit/internal/yamlfile"
 )
 
@@ -73,7 +74,7 @@ func (r *reader) readAddon(o object) eks.AddonProps {
 	if configuration := o.Get("configurationValues"); configuration.IsMap() {
 		addon.Configuration = configuration.JSON(true)
 	} else {
-		addon.Configuration = configuration.Text()
+		addon.Configuration = embedded(configuration, values.CheckAddon)
 	}
 	if addon.Version == "latest" {
 		addon.Version = ""

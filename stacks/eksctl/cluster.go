@@ -62,7 +62,7 @@ func (r *reader) readMetadata() {
 
 func (r *reader) readControlPlane() {
 	cluster := &r.platform.Cluster
-	cluster.EncryptionKeyArn = r.root.Get("secretsEncryption").Object().Get("keyARN").Text()
+	cluster.EncryptionKeyArn = required(r.root.Get("secretsEncryption").Object(), "keyARN", "the cluster is created without your key"+forGood)
 	cluster.DeletionProtection = r.root.Get("deletionProtection").Bool(false)
 	cluster.UpgradePolicy = yamlfile.Choice(r.root.Get("upgradePolicy").Object().Get("supportType"), eks.ExtendedSupport,
 		map[string]eks.UpgradePolicy{"STANDARD": eks.StandardSupport, "EXTENDED": eks.ExtendedSupport})
@@ -92,6 +92,7 @@ func (r *reader) readKarpenter() {
 		r.differs(queue, "is false, but Karpenter always gets its queue here. Remove it.")
 	}
 	if section.IsEmpty() {
+		required(section, "version", "Karpenter is left out")
 		return
 	}
 	if name := "eksctl-KarpenterNodeRole-" + r.platform.Cluster.Name; len(name) <= 64 && r.platform.Cluster.Name != "" {

@@ -8,7 +8,10 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"github.com/ekskit/ekskit/constructs/eks"
+	"github.com/ekskit/ekskit/internal/check"
+	"github.com/ekskit/ekskit/internal/userdata"
 	"github.com/ekskit/ekskit/internal/values"
+	"github.com/ekskit/ekskit/internal/yamldoc"
 )
 
 // readInstances reads the fields that land in the launch template.
@@ -18,15 +21,15 @@ func (r *reader) readInstances(o object, g *eks.NodegroupProps) {
 		gib, disk := r.readVolume(item.Object())
 		g.ExtraDisks = append(g.ExtraDisks, eks.ExtraDisk{DiskGiB: cmp.Or(gib, defaultVolumeGiB), Disk: disk})
 	}
-	g.PlacementGroup = o.Get("placement").Object().Get("groupName").Text()
+	g.PlacementGroup = required(o.Get("placement").Object(), "groupName", "the nodes are in no placement group")
 	g.DetailedMonitoring = o.Get("enableDetailedMonitoring").Bool(false)
 	g.Scripts, g.Kubelet.MaxPods = o.Get("preBootstrapCommands").Texts(), o.Get("maxPodsPerNode").Int(0, 0)
 	g.KeyPair = r.readSSH(o.Get("ssh").Object())
 	g.BottlerocketSettings = readBottlerocket(o.Get("bottlerocket").Object(), g.OS == eks.Bottlerocket && g.KeyPair != "")
-	if f := o.Get("overrideBootstrapCommand"); f.Text() != "" && g.OS != eks.AL2023 {
-		f.Refuse("is supported only as a NodeConfig for AmazonLinux2023. Remove it: the bootstrap of a custom AMI is written for you.")
+	if f := o.Get("overrideBootstrapCommand"); f.Embedded() != "" && g.OS != eks.AL2023 {
+		f.Refuse("is supported only as a NodeConfig for AmazonLinux2023. Remove it, and put other commands in preBootstrapCommands: the bootstrap of a custom AMI is written for you.")
 	} else {
-		g.NodeConfig = f.Text()
+		g.NodeConfig = embedded(f, userdata.CheckNodeConfig)
 	}
 
 	groups := o.Get("securityGroups").Object()
@@ -54,7 +57,9 @@ func (r *reader) readInstances(o object, g *eks.NodegroupProps) {
 	g.InstanceTags = map[string]string{
 		"Name": strings.TrimPrefix(prefix.Text()+"-"+cmp.Or(name.Text(), r.platform.Cluster.Name+"-"+g.Name+"-Node"), "-"),
 	}
-	maps.Copy(g.InstanceTags, r.platform.Cluster.Tags)
+	if tags := r.platform.Cluster.Tags; len(tags) <= check.MaxTags { // more have their own error
+		maps.Copy(g.InstanceTags, tags)
+	}
 	maps.Copy(g.InstanceTags, g.Tags)
 }
 
@@ -95,14 +100,17 @@ func (r *reader) readSSH(o object) string {
 
 // readBottlerocket turns the admin container on for SSH, which runs in it.
 func readBottlerocket(o object, ssh bool) string {
-	settings, f := values.Tree{}, o.Get("settings")
-	var err error
-	if f.Given() {
-		if settings, err = values.Parse(f.JSON(true)); err != nil {
-			f.Refuse("cannot be read: %v. Give a map of Bottlerocket's settings.", err)
-			return ""
-		}
+	f := o.Get("settings")
+	if f.Given() && !f.IsMap() {
+		f.Entries() // refuses it
+		return ""
 	}
+	read := values.Read(f.JSON(true), yamldoc.Kubectl)
+	if read.Err() != nil { // the JSON is sound, so only its size is left
+		f.Refuse("is far larger than the 16 KB of user data that EC2 allows. Shorten it.")
+		return ""
+	}
+	settings := read.Tree
 	if admin := o.Get("enableAdminContainer"); admin.Given() {
 		settings = values.Merge(settings, adminContainer(admin.Bool(false)))
 	} else if ssh {
@@ -113,7 +121,7 @@ func readBottlerocket(o object, ssh bool) string {
 	}
 	encoded, err := toml.Marshal(values.Tree{"settings": settings})
 	if err != nil {
-		f.Refuse("cannot be written as TOML: %v. Give every setting a value.", err)
+		f.Refuse("has a value that TOML cannot hold: a null in a list, or a number over 2^63. Change it.")
 	}
 	return string(encoded)
 }

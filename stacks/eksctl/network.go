@@ -86,6 +86,7 @@ func (r *reader) readSubnets(list field, public bool) (subnets []eks.Subnet) {
 			continue
 		}
 		r.subnetIDs[subnetKey{public, entry.Key}], subnets = subnet.ID, append(subnets, subnet)
+		r.zones[subnetKey{public, subnet.Zone}], r.publicIDs[subnet.ID] = true, r.publicIDs[subnet.ID] || public
 	}
 	// The order of a map means nothing, and another order would replace the nodegroups.
 	slices.SortFunc(subnets, func(a, b eks.Subnet) int { return cmp.Or(cmp.Compare(a.Zone, b.Zone), cmp.Compare(a.ID, b.ID)) })

@@ -22,6 +22,7 @@ var nodegroupOrigins = origins{
 	"Scripts": "preBootstrapCommands", "Kubelet": "maxPodsPerNode", "NodeConfig": "overrideBootstrapCommand", "BottlerocketSettings": "bottlerocket",
 	"LaunchTemplate": "launchTemplate", "LaunchTemplate.ID": "launchTemplate.id", "LaunchTemplate.Version": "launchTemplate.version",
 	"Update": "updateConfig", "Repair": "nodeRepairConfig", "InstanceTypes": "instanceTypes",
+	"PlacementGroup": "placement.groupName", "DetailedMonitoring": "enableDetailedMonitoring", "FIPS": "amiFamily",
 }
 
 var amiFamilies = map[string]eks.OS{
@@ -63,12 +64,13 @@ func (r *reader) checkNodegroup(o object, group eks.NodegroupProps) {
 
 func (r *reader) readNodegroup(o object) eks.NodegroupProps {
 	family, template := o.Get("amiFamily"), o.Get("launchTemplate").Object()
+	templateID := required(template, "id", "the nodes get none of your template's settings"+replacesGroup)
 	g := eks.NodegroupProps{
 		Name: o.Get("name").Text(), InstanceTypes: o.Get("instanceTypes").Texts(), Scaling: readScaling(o), Subnets: r.readPlacement(o),
 		OS: yamlfile.Choice(family, eks.AL2023, amiFamilies), FIPS: strings.EqualFold(family.Text(), "BottlerocketFips"),
 		ImageID: o.Get("ami").Text(), ReleaseVersion: o.Get("releaseVersion").Text(),
 		Labels: o.Get("labels").TextMap(), Taints: readTaints(o.Get("taints")), Tags: o.Get("tags").TextMap(),
-		LaunchTemplate: eks.LaunchTemplate{ID: template.Get("id").Text(), Version: template.Get("version").Text()},
+		LaunchTemplate: eks.LaunchTemplate{ID: templateID, Version: template.Get("version").Text()},
 		Update:         readUpdate(o.Get("updateConfig").Object()), Repair: readRepair(o.Get("nodeRepairConfig").Object()),
 	}
 	if g.Name == "" {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ekskit/ekskit/constructs/eks"
+	"github.com/ekskit/ekskit/internal/network"
 )
 
 // readPlacement reads the subnets of a nodegroup.
@@ -27,9 +28,9 @@ func (r *reader) readPlacement(o object) eks.SubnetSelection {
 	case !public && len(cluster.PrivateSubnets) == 0:
 		private.Refuse("is true, and vpc.subnets has no private ones. Add them.")
 	case public:
-		checkZonesHaveSubnets(zones, "public", cluster.PublicSubnets)
+		r.checkZonesHaveSubnets(zones, "public")
 	default:
-		checkZonesHaveSubnets(zones, "private", cluster.PrivateSubnets)
+		r.checkZonesHaveSubnets(zones, "private")
 	}
 	return selection
 }
@@ -38,14 +39,14 @@ func (r *reader) readPlacement(o object) eks.SubnetSelection {
 func (r *reader) readSubnet(item field, public bool) string {
 	name := item.Text()
 	id := cmp.Or(r.subnetIDs[subnetKey{public, name}], r.subnetIDs[subnetKey{!public, name}], name)
-	if !public && slices.ContainsFunc(r.platform.Cluster.PublicSubnets, func(s eks.Subnet) bool { return s.ID == id }) {
+	if !public && r.publicIDs[id] {
 		item.Warnf("eksctl-public-subnet", "is a public subnet, though the group has privateNetworking. Name a private one, unless this is meant.")
 	}
 	return id
 }
 
 func (r *reader) checkZonesOfNewVpc(zones field) {
-	if r.existing || r.platform.Cluster.VpcID != "" {
+	if r.existing || r.platform.Cluster.VpcID != "" || len(r.platform.Cluster.NewVpc.Zones) > network.MaxZones { // too many have their own error
 		return
 	}
 	named := r.platform.Cluster.NewVpc.Zones
@@ -60,9 +61,9 @@ func (r *reader) checkZonesOfNewVpc(zones field) {
 	}
 }
 
-func checkZonesHaveSubnets(zones field, kind string, subnets []eks.Subnet) {
+func (r *reader) checkZonesHaveSubnets(zones field, kind string) {
 	for _, zone := range zones.Items() {
-		if !slices.ContainsFunc(subnets, func(s eks.Subnet) bool { return s.Zone == zone.Text() }) {
+		if !r.zones[subnetKey{kind == "public", zone.Text()}] {
 			zone.Refuse("no subnet of vpc.subnets.%s is known to be in %.80q. Add one, give it an az, or choose another zone.", kind, zone.Text())
 		}
 	}

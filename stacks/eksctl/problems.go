@@ -94,9 +94,24 @@ func (r *reader) report(from field, err error, paths origins) {
 		switch {
 		case at.Failed():
 		case prop == "":
-			at.Errorf(finding.ID, "%s", finding.Message())
+			at.Errorf(finding.ID, "%s", inFileWords(finding.Message()))
 		default:
-			at.Errorf(finding.ID, "%s", finding.Text)
+			at.Errorf(finding.ID, "%s", inFileWords(finding.Text))
 		}
 	}
+}
+
+// embedded returns a document inside the file, and gives its warnings their line. Its errors come with the props'.
+func embedded(f field, checkText func(l *check.List, field, source string)) string {
+	var l check.List
+	source := f.Embedded()
+	if source != "" {
+		checkText(&l, "", source)
+	}
+	for _, finding := range l.Findings() {
+		if finding.Warning {
+			f.Warnf(finding.ID, "%s", inFileWords(finding.Text))
+		}
+	}
+	return source
 }

@@ -24,6 +24,9 @@ type reader struct {
 	existing  bool // only the nodegroups are deployed
 	platform  stacks.PlatformProps
 	subnetIDs map[subnetKey]string
+	// publicIDs and zones index the subnets, which each group is compared with.
+	publicIDs map[string]bool
+	zones     map[subnetKey]bool
 	hasNodes  bool // a Linux group starts with one
 }
 
@@ -37,7 +40,10 @@ func readFile(path string) ([]byte, error) {
 }
 
 func newReader(content []byte, existing bool) *reader {
-	r := &reader{file: yamlfile.Load(content), existing: existing, subnetIDs: map[subnetKey]string{}}
+	r := &reader{
+		file: yamlfile.Load(content), existing: existing,
+		subnetIDs: map[subnetKey]string{}, publicIDs: map[string]bool{}, zones: map[subnetKey]bool{},
+	}
 	if r.root = r.file.Root.Object(); !r.root.IsMap() || !r.readHeader() {
 		return r
 	}
@@ -54,6 +60,7 @@ func newReader(content []byte, existing bool) *reader {
 		r.report(r.root.Field, r.platform.Cluster.Validate(), clusterOrigins)
 	}
 	r.file.ReportUnread(unsupported)
+	r.file.ReportEmpty(whenEmpty)
 	return r
 }
 
@@ -77,7 +84,7 @@ func (r *reader) finish(filename string) (warnings []Problem, err error) {
 		problem := Problem{filename, p.Line, p.Path, p.ID, p.Text}
 		switch {
 		case seen[p]:
-		case r.existing && !p.Warning && p.ID != "file-syntax" && isNotApplied(p.Path): // its section has a warning
+		case r.existing && p.ID != "file-syntax" && p.ID != "eksctl-not-applied" && isNotApplied(p.Path): // its section has a warning
 		case p.Warning:
 			warnings = append(warnings, problem)
 		default:

@@ -14,6 +14,7 @@ import (
 	"github.com/ekskit/ekskit/internal/text"
 	"github.com/ekskit/ekskit/internal/token"
 	"github.com/ekskit/ekskit/internal/values"
+	"github.com/ekskit/ekskit/internal/yamldoc"
 )
 
 // Namespace is where the controllers run by default.
@@ -53,13 +54,28 @@ type ServiceAccount struct {
 
 // CheckValues reads the user's Helm values, and refuses those that would part the chart from its IAM resources.
 func CheckValues(l *check.List, source string, reserved ...string) values.Tree {
-	tree := values.Check(l, "ExtraHelmValues", source)
+	tree := values.Check(l, "ExtraHelmValues", source, yamldoc.Helm)
 	for _, path := range reserved {
 		if values.Has(tree, path) {
 			l.Errorf("value-reserved", "ExtraHelmValues", "%s must match the AWS resources that this construct makes. Remove it.", path)
+		} else if section := dropNullAbove(tree, path); section != "" {
+			l.Warnf("value-null-ignored", "ExtraHelmValues", "%s is null or empty, which would delete %s, so it is ignored. Remove it, or set single values under it to null.", section, path)
 		}
 	}
 	return tree
+}
+
+// dropNullAbove removes a null that stands for a section around a dotted path, and returns the section's own path.
+func dropNullAbove(tree values.Tree, path string) string {
+	keys := strings.Split(path, ".")
+	for i, key := range keys[:len(keys)-1] {
+		if value, given := tree[key]; given && value == nil {
+			delete(tree, key)
+			return strings.Join(keys[:i+1], ".")
+		}
+		tree, _ = tree[key].(values.Tree)
+	}
+	return ""
 }
 
 // ForGitOps returns YAML for use outside CloudFormation, where a token would be garbage.

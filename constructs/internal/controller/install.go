@@ -1,11 +1,14 @@
 package controller
 
 import (
+	"encoding/json"
+
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awseksv2"
 	"github.com/aws/jsii-runtime-go"
 
 	"github.com/ekskit/ekskit/internal/cdkapp"
+	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/values"
 )
 
@@ -21,15 +24,40 @@ func (c Chart) Install(site cdkapp.Site, id string, cluster awseksv2.ICluster) a
 		Cluster: cluster, Chart: &c.Name, Release: &c.Name, Repository: &c.Repository, Version: &c.Version, Namespace: &c.Namespace,
 		Wait: jsii.Bool(true), Timeout: awscdk.Duration_Minutes(jsii.Number(10)),
 	}
-	if len(c.Values) > 0 {
+	exact := lostInJavaScript(c.Values)
+	if len(c.Values) > 0 && !exact {
 		props.Values = &c.Values
 	}
-	return awseksv2.NewHelmChart(site.Construct, &id, props)
+	site.Check(c.checkCharacters)
+	chart := awseksv2.NewHelmChart(site.Construct, &id, props)
+	if exact {
+		setJSON(site, chart, "Values", c.Values)
+	}
+	return chart
+}
+
+// checkCharacters knows that CDK's handler writes the values with Python's json.dumps, which escapes a character
+// beyond U+FFFF as a surrogate pair. Helm 3.19 and 4.2 refuse those.
+func (c Chart) checkCharacters(l *check.List) {
+	encoded, _ := json.Marshal(c.Values) // a tree holds only what JSON can
+	for _, character := range string(encoded) {
+		if character > 0xffff {
+			l.Warnf("value-unreadable", "ExtraHelmValues", "CDK passes %#U on in a form that Helm cannot read, so the install would fail. Remove it.", character)
+			return
+		}
+	}
 }
 
 // Apply adds one Kubernetes object.
 func Apply(site cdkapp.Site, id string, cluster awseksv2.ICluster, object values.Tree) awseksv2.KubernetesManifest {
-	return awseksv2.NewKubernetesManifest(site.Construct, &id, &awseksv2.KubernetesManifestProps{
-		Cluster: cluster, Manifest: &[]*values.Tree{&object}, Prune: jsii.Bool(false),
-	})
+	props := &awseksv2.KubernetesManifestProps{Cluster: cluster, Manifest: &[]*values.Tree{}, Prune: jsii.Bool(false)}
+	exact := lostInJavaScript(object)
+	if !exact {
+		props.Manifest = &[]*values.Tree{&object}
+	}
+	manifest := awseksv2.NewKubernetesManifest(site.Construct, &id, props)
+	if exact {
+		setJSON(site, manifest, "Manifest", []any{object})
+	}
+	return manifest
 }
