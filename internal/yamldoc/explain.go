@@ -112,13 +112,11 @@ var fileName = regexp.MustCompile(`^\S+\.(ya?ml|json)$`)
 // NotAMap explains a document that should have been a map of keys and values.
 func (n Node) NotAMap() *Problem {
 	line, written := n.Line(), n.Text()
-	switch why := check.Unexpanded(n.Tag() + written); {
+	switch unexpanded := n.Unexpanded(); {
 	case n.Kind() == List:
 		return problemf(line, Invalid, "the text is a list. Give a map of keys and values, without a dash or [ in front.")
-	case n.Tag() != "":
-		return problemf(line, Invalid, "%s", n.Unexpanded().Text)
-	case why != "":
-		return problemf(line, Invalid, "%s", why)
+	case unexpanded != nil:
+		return problemf(line, Invalid, "%s", unexpanded.Text)
 	case strings.Contains(written, ":\u00a0"):
 		return problemf(line, Invalid, noBreakSpace)
 	case fileName.MatchString(written):
