@@ -165,6 +165,7 @@ func TestRefusalsGiveTheCauseAndTheFix(t *testing.T) {
 		{"[a]: 1", "a list stands where a key should"},
 		{"a: 1\nb: *c", "line 2: *c is an alias"},
 		{"a: *.example.com", "Put the value in quotes"},
+		{"// mine\n{\"a\": 1}", "line 1: neither YAML nor JSON has comments that begin with //"},
 		{"a: b: c", "put a value that holds a colon in quotes"},
 		{`a: "C:\dir"`, "a backslash in double quotes"},
 		{`a: "b`, "a quote is not closed"},

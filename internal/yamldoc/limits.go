@@ -23,7 +23,7 @@ func (m *meter) add(node *yaml.Node, depth int) *Problem {
 	case depth > m.limits.depth:
 		return problemf(line, Invalid, "the text is nested over %d levels deep, or an alias is inside its own anchor. Flatten it.", m.limits.depth)
 	case m.values > m.limits.values || m.bytes > maxExpandedBytes:
-		return problemf(line, Invalid, "the text is too large once its aliases are written out: the limits are %d keys and values, and %d MB. Use fewer aliases, or shorten it.",
+		return problemf(line, Invalid, "the text is too large once its aliases are written out: the limits are %d keys and values, and %d MB. Shorten it, or use fewer aliases.",
 			m.limits.values, maxExpandedBytes>>20)
 	}
 	for _, child := range node.Content {
@@ -44,12 +44,13 @@ func estimateValues(source string) (count int) {
 		}
 		for i := range len(line) {
 			spaceFollows := i+1 == len(line) || line[i+1] <= ' '
+			quotePrecedes := i > 0 && (line[i-1] == '"' || line[i-1] == '\'')
 			switch c := line[i]; {
 			case c == '{' || c == '[':
 				count, inBraces = count+1, c == '{'
 			case c == '}' || c == ']':
 				inBraces = false
-			case c == ',' && inBraces, (c == ':' || c == '?') && spaceFollows && !inBraces:
+			case c == ',' && inBraces, !inBraces && (c == ':' && (spaceFollows || quotePrecedes) || c == '?' && spaceFollows):
 				count += 2
 			case c == ',', c == '-' && spaceFollows:
 				count++

@@ -51,12 +51,12 @@ func Read(source string, dialect *Dialect) ([]Node, *Problem) {
 	if len(source) > dialect.limits.bytes {
 		return nil, problemf(0, Invalid, "the text is over %d MB. Check that it is the right one.", dialect.limits.bytes>>20)
 	}
+	if estimateValues(text.Clean(source)) > min(2*dialect.limits.values, propLimits.values) { // the estimate may be high
+		return nil, problemf(0, Invalid, "the text has over %d keys and values. Check that it is the right one.", dialect.limits.values)
+	}
 	source = text.ForYAML(source)
 	if problem := checkEncoding(source); problem != nil {
 		return nil, problem
-	}
-	if estimateValues(source) > propLimits.values {
-		return nil, problemf(0, Invalid, "the text has over %d keys and values. Check that it is the right one.", dialect.limits.values)
 	}
 	var documents []Node
 	size := meter{limits: dialect.limits}

@@ -138,7 +138,7 @@ func BenchmarkParse(b *testing.B) {
 	}
 	for _, test := range [][2]string{
 		{"5 MB of values", header + "a: [" + strings.Repeat("1,", 2_500_000) + "]"},
-		{"590,000 values", header + "a: [" + strings.Repeat("1,", 590_000) + "]"},
+		{"390,000 values", header + "a: [" + strings.Repeat("1,", 390_000) + "]"},
 		{"5 MB of comments", withGroup("", strings.Repeat("# a\n", 1_300_000))},
 	} {
 		b.Run(test[0], func(b *testing.B) { benchmarkParse(b, test[1]) })
