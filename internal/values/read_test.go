@@ -104,6 +104,12 @@ func TestWordsStayTextWhereKubernetesTakesNoBoolean(t *testing.T) {
 	}
 }
 
+func TestBareDashIsLeftOut(t *testing.T) {
+	tree, findings := read(t, "a:\n- 1\n-\n- null", yamldoc.Kubectl)
+	assert.JSONEq(t, `{"a":[1,null]}`, tree)
+	assert.Contains(t, findings, "line 3: this dash has no value")
+}
+
 func TestAddonConfigurationIsRefusedOnlyWhenItIsNoMap(t *testing.T) {
 	for source, want := range map[string]string{
 		"a: 1.10\nb: 'no'\non: 2024-01-02\nc: 0": "",
@@ -123,7 +129,7 @@ func TestAddonConfigurationIsRefusedOnlyWhenItIsNoMap(t *testing.T) {
 		assert.Equal(t, want == "settings-syntax", l.Failed(), source)
 	}
 	tree, _ := read(t, "a: &a {x: 1}\nb: {x: no, <<: *a}\non: 0x10", yamldoc.EKS)
-	assert.Equal(t, `{"a":{"x":1},"b":{"x":"no"},"on":16}`, tree, "what a Windows cluster's CNI has been given so far")
+	assert.JSONEq(t, `{"a":{"x":1},"b":{"x":"no"},"on":16}`, tree, "what a Windows cluster's CNI has been given so far")
 }
 
 func TestVariablesAndFunctionsAreNamed(t *testing.T) {

@@ -124,9 +124,13 @@ func (n Node) Value(report func(*Problem)) any {
 	}
 	switch n.Kind() {
 	case List:
-		list := make([]any, n.Len())
-		for i := range list {
-			list[i] = n.Item(i).Value(report)
+		list := make([]any, 0, n.Len())
+		for i := range n.Len() {
+			if item := n.Item(i); n.dialect.dropsBareDashes && item.Kind() == Null && item.Text() == "" {
+				report(problemf(item.line, Ambiguous, "this dash has no value, so it is left out. Remove it, or write null after it."))
+			} else {
+				list = append(list, item.Value(report))
+			}
 		}
 		return list
 	case Map:
