@@ -86,7 +86,7 @@ func (c NodeClass) check(l *check.List) {
 			l.Errorf("tags", check.Key("InstanceTags", key), "Karpenter sets this tag itself, and its IAM policy depends on it. Remove it.")
 		}
 	}
-	values.Check(l, "Spec", c.Spec)
+	checkSpec(l, c.Spec)
 }
 
 // checkFit compares the image with the cluster's version, the node role and the disk.
@@ -96,7 +96,7 @@ func (c NodeClass) checkFit(l *check.List, cluster kube.Minor, windowsRole bool)
 	if !known {
 		return
 	}
-	if spec, _ := values.Parse(c.Spec); (family.os == ami.Windows) != windowsRole && !values.Has(spec, "instanceProfile") {
+	if spec := readSpec(c.Spec); (family.os == ami.Windows) != windowsRole && !values.Has(spec, "instanceProfile") {
 		l.Warnf("role-os-mismatch", "ImageAlias", "a role has one access entry, for Linux or for Windows, and Karpenter's NodeRole.Windows is %t. Change that, or give the instanceProfile of another role in Spec and allow passing it in Statements.", windowsRole)
 	}
 	if len(c.ImageIDs) == 0 {
@@ -116,7 +116,7 @@ func checkIDs(l *check.List, field string, ids []string, kind string) {
 }
 
 func (c NodeClass) discoversSubnets() bool {
-	spec, _ := values.Parse(c.Spec)
+	spec := readSpec(c.Spec)
 	return len(c.SubnetIDs) == 0 && !values.Has(spec, "subnetSelectorTerms")
 }
 

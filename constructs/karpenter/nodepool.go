@@ -128,7 +128,7 @@ func (p NodePool) check(l *check.List) {
 			in.Errorf("required", "", "Schedule and Duration only work together. Give both or neither.")
 		}
 	}
-	values.Check(l, "Spec", p.Spec)
+	checkSpec(l, p.Spec)
 }
 
 func (p NodePool) checkRelease(l *check.List, version releases.Version) {
