@@ -42,7 +42,7 @@ baseline:
 
 bench:
 	go run ./test/bench $(BENCH_FLAGS)
-	go test -run '^$$' -bench . -count 5 ./test/bench ./test/changes
+	go test -run '^$$' -bench . -count 5 ./test/bench ./test/changes ./test/synth ./internal/values ./stacks/eksctl
 
 lint: $(GOLANGCI_LINT)
 	@unformatted=$$(git ls-files -co --exclude-standard '*.go' | xargs gofmt -l) && test -z "$$unformatted" || { echo "gofmt: $$unformatted"; exit 1; }

@@ -7,7 +7,6 @@ import (
 	"github.com/ekskit/ekskit/internal/cdkapp"
 	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/iamdoc"
-	"github.com/ekskit/ekskit/internal/token"
 )
 
 const (
@@ -46,7 +45,7 @@ func (p ClusterProps) checkAddons(l *check.List) {
 	if p.IPFamily == IPv6 {
 		l.Errorf("ipv6-unsupported", "Windows", "Windows nodes do not support IPv6. Use IPv4.")
 	}
-	if _, err := withWindowsIPAM(a.VpcCNI.Configuration); err != nil && !token.IsPlaceholder(a.VpcCNI.Configuration) {
+	if _, err := withWindowsIPAM(a.VpcCNI.Configuration); err != nil {
 		in.Errorf("settings-syntax", "VpcCNI.Configuration", "Windows adds a setting to it, which needs its text at synthesis. Give a literal JSON or YAML object.")
 	}
 }

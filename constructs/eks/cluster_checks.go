@@ -248,7 +248,9 @@ func checkKey(l *check.List, field string, isObject bool, arn string) {
 	check.Exclusive(l, field, isObject, field+"Arn", arn != "")
 	if parsed, ok := iamdoc.ParseARN(arn); arn != "" && !token.In(arn) && !keyAlias.MatchString(arn) && (!ok || parsed.Service != "kms") {
 		l.Errorf("arn-syntax", field+"Arn", "%q is not the ARN or alias of a KMS key. Give one such as arn:aws:kms:us-east-1:111122223333:key/ID or alias/eks.", arn)
+		return
 	}
+	check.Expanded(l, field+"Arn", arn)
 }
 
 func checkKeyRegion(l *check.List, field, arn string, stack *cdkapp.Stack) {

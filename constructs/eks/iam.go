@@ -39,6 +39,8 @@ func checkExistingRole(l *check.List, field string, isObject bool, arn string) {
 		l.Errorf("arn-syntax", field+"Arn", "%q is not the ARN of an IAM role. Give one such as arn:aws:iam::111122223333:role/Name, with its path.", arn)
 	case parsed.IsServiceLinked():
 		l.Errorf("role-unfit", field+"Arn", "%s is a service-linked role, which only its service can use. Give another.", arn)
+	default:
+		check.Expanded(l, field+"Arn", arn)
 	}
 }
 
@@ -53,6 +55,8 @@ func checkPrincipal(l *check.List, field, arn string) {
 		l.Errorf("principal-unfit", field, "%s is a service-linked role, which cannot have an access entry. Give another.", arn)
 	case !parsed.IsIAM("role") && !parsed.IsIAM("user") && (parsed.Service != "iam" || parsed.Resource != "root"):
 		l.Errorf("arn-syntax", field, "%q is not the ARN of an IAM role or user. Give one such as arn:aws:iam::111122223333:role/Admin.", arn)
+	default:
+		check.Expanded(l, field, arn)
 	}
 }
 
@@ -88,6 +92,8 @@ func checkManagedPolicy(l *check.List, field, policy string) {
 		l.Errorf("arn-syntax", field, "%s attaches only to a service-linked role. Remove it.", policy)
 	case parsed.Account == "aws" && !strings.HasPrefix(policy, "arn:") && strings.ToLower(policy) == policy:
 		l.Warnf("policy-not-aws", field, "a bare name means one of AWS's own policies, and %q does not look like one. Give a policy of yours by its ARN.", policy)
+	default:
+		check.Expanded(l, field, policy)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
+	"github.com/stretchr/testify/assert"
 )
 
 func TestNodeRoleProps(t *testing.T) {
@@ -98,5 +99,23 @@ func TestPodIdentityAndAddonProps(t *testing.T) {
 		{"settings-syntax", a{Name: "coredns", Configuration: "values.yaml"}},
 		{"unknown-value", a{Name: "coredns", Conflicts: "overwrite"}},
 		{"duplicate", a{Name: "coredns", PodIdentities: list(i{ServiceAccount: "a"}, i{ServiceAccount: "a"})}},
+	})
+}
+
+func TestVariablesInARNsAndIDsAreNamed(t *testing.T) {
+	for _, p := range []interface{ Validate() error }{
+		AccessEntryProps{PrincipalArn: "arn:aws:iam::${ACCOUNT}:role/Admin"},
+		NodeRoleProps{ManagedPolicies: list("arn:aws:iam::${ACCOUNT}:policy/Mine")},
+		NodeRoleProps{ExistingRoleArn: "${ACCOUNT}"},
+		NodegroupProps{SecurityGroupIDs: list("${ACCOUNT}")},
+		ImportProps{Name: "prod-${ACCOUNT}", Version: "1.35"},
+	} {
+		assert.ErrorContains(t, p.Validate(), "${ACCOUNT} is a variable, which nothing expands here")
+	}
+	checkClusters(t, []checked[ClusterProps]{
+		{"?unexpanded", ClusterProps{EncryptionKeyArn: "arn:aws:kms:us-east-1:${ACCOUNT}:key/a"}},
+		{"?unexpanded", ClusterProps{Admins: list("arn:aws:iam::111122223333:role/${TEAM}/Admin")}},
+		{"?unexpanded", ClusterProps{ExistingRoleArn: "arn:${PARTITION}:iam::111122223333:role/eks"}},
+		{"?unexpanded", ClusterProps{PermissionsBoundary: "arn:aws:iam::111122223333:policy/${TEAM}/Limit"}},
 	})
 }

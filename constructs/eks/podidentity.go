@@ -79,6 +79,8 @@ func (p PodIdentityProps) check(l *check.List) {
 	checkExistingRole(l, "ExistingRole", p.ExistingRole != nil, p.ExistingRoleArn)
 	if arn, visible := iamdoc.ParseARN(p.OIDCProviderArn); (visible || token.Literal(p.OIDCProviderArn) != "") && !arn.IsIAM("oidc-provider") {
 		l.Errorf("arn-syntax", "OIDCProviderArn", "%q is not the ARN of an IAM OIDC provider. Give the one that `aws iam list-open-id-connect-providers` lists for the cluster.", p.OIDCProviderArn)
+	} else {
+		check.Expanded(l, "OIDCProviderArn", p.OIDCProviderArn)
 	}
 	if !p.exists() {
 		return

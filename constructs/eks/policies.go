@@ -70,6 +70,9 @@ func (p policySet) checkInStack(l *check.List, stack *cdkapp.Stack) {
 		if statement == nil {
 			continue
 		}
+		for _, resource := range cdkapp.OrZero(statement.Resources()) {
+			check.Expanded(l, check.Index("Statements", i), *resource)
+		}
 		for _, problem := range cdkapp.OrZero(statement.ValidateForIdentityPolicy()) {
 			l.Errorf("policy-syntax", check.Index("Statements", i), "%s", *problem)
 		}

@@ -94,10 +94,12 @@ func checkZone(l *check.List, field, zone string) {
 }
 
 func checkDistinct(l *check.List, field string, values []string) {
+	seen := map[string]bool{}
 	for i, value := range values {
-		if value != "" && slices.Contains(values[:i], value) && !token.IsPlaceholder(value) {
+		if value != "" && seen[value] && !token.IsPlaceholder(value) {
 			l.Errorf("duplicate", check.Index(field, i), "%q is listed twice. Remove one.", value)
 		}
+		seen[value] = true
 	}
 }
 

@@ -41,9 +41,16 @@ type List struct {
 // In returns a list for a nested struct. What it is given also reaches l, under field.
 func (l *List) In(field string) *List { return &List{parent: l, prefix: field} }
 
-// Errorf records something that AWS refuses or that silently breaks.
+// Errorf records something that AWS is known to refuse, or from which no template can be written. When a value in the
+// message holds a variable such as ${ACCOUNT}, that is the likely cause, and the message says so.
 func (l *List) Errorf(id, field, format string, args ...any) {
-	l.Add(Finding{ID: id, Field: field, Text: fmt.Sprintf(format, args...)})
+	text := fmt.Sprintf(format, args...)
+	for _, arg := range args {
+		if value, isText := arg.(string); isText && !strings.Contains(text, Unexpanded(value)) {
+			text += " " + Unexpanded(value)
+		}
+	}
+	l.Add(Finding{ID: id, Field: field, Text: text})
 }
 
 // Warnf records something doubtful.

@@ -6,7 +6,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/ekskit/ekskit/internal/check"
-	"github.com/ekskit/ekskit/internal/values"
 )
 
 const (
@@ -52,7 +51,7 @@ func renderAL2023(l *check.List, in Input) string {
 		parts = append(parts, part{nodeConfigType, generatedNodeConfig(in)})
 	}
 	// nodeadm merges the parts in order, so the user's own has the last word.
-	if in.NodeConfig != "" && !values.IsPlaceholder(in.NodeConfig) {
+	if in.NodeConfig != "" {
 		CheckNodeConfig(l, "NodeConfig", in.NodeConfig)
 		parts = append(parts, part{nodeConfigType, in.NodeConfig})
 	}

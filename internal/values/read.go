@@ -9,9 +9,6 @@ import (
 	"github.com/ekskit/ekskit/internal/yamldoc"
 )
 
-// IsPlaceholder reports whether s stands in for the result of a lookup that the CDK CLI has yet to make.
-func IsPlaceholder(s string) bool { return strings.HasPrefix(s, "dummy-value-for-") }
-
 // maxProblems keeps a long text with one mistake on each line from filling the report.
 const maxProblems = 10
 
@@ -65,10 +62,8 @@ func Read(source string, dialect *yamldoc.Dialect) Reading {
 		return r
 	}
 	// An error would keep the CLI from making the lookup that brings the real text.
-	for word := range strings.FieldsSeq(source) {
-		if IsPlaceholder(word) {
-			return Reading{Tree: Tree{}}
-		}
+	if token.IsPlaceholder(source) {
+		return Reading{Tree: Tree{}}
 	}
 	if token.In(source) && strings.TrimSpace(token.Strip(source)) == "" {
 		return Reading{problems: []*yamldoc.Problem{{
@@ -116,7 +111,7 @@ func read(source string, dialect *yamldoc.Dialect) Reading {
 func ReadPassedOn(source string, dialect *yamldoc.Dialect) Reading {
 	if strings.TrimSpace(token.Strip(source)) != "" {
 		source = token.Replace(source, func(encoded string) string {
-			if IsPlaceholder(encoded) {
+			if token.IsPlaceholder(encoded) {
 				return encoded
 			}
 			return "token" + text.Hash(encoded) // a token's own brackets would be read as YAML's

@@ -153,3 +153,9 @@ func TestKarpenterSettingsThatItsCRDsTake(t *testing.T) {
 	p.Version, p.NodeClasses = "1.9.0", map[string]karpenter.NodeClass{"default": {ImageAlias: "al2023@latest", DiskGiB: 59001}}
 	require.ErrorContains(t, p.Validate(), "out-of-range")
 }
+
+func TestYourHelmValuesWinWithAWarning(t *testing.T) {
+	app, k := karpenterApp(t, "1.35", karpenter.Props{Version: "1.14", ExtraHelmValues: "settings: {interruptionQueue: mine}"})
+	assert.Contains(t, k.HelmValues(), "interruptionQueue: mine")
+	st.Warned(t, app, "value-reserved")
+}

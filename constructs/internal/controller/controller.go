@@ -52,12 +52,12 @@ type ServiceAccount struct {
 	Annotations map[string]string `json:"annotations,omitempty"`
 }
 
-// CheckValues reads the user's Helm values, and refuses those that would part the chart from its IAM resources.
+// CheckValues reads the user's Helm values, and warns of those that would part the chart from its IAM resources.
 func CheckValues(l *check.List, source string, reserved ...string) values.Tree {
 	tree := values.Check(l, "ExtraHelmValues", source, yamldoc.Helm)
 	for _, path := range reserved {
 		if values.Has(tree, path) {
-			l.Errorf("value-reserved", "ExtraHelmValues", "%s must match the AWS resources that this construct makes. Remove it.", path)
+			l.Warnf("value-reserved", "ExtraHelmValues", "%s replaces a value that this construct sets to match its AWS resources, so the controller may be denied or never start. Remove it.", path)
 		} else if section := dropNullAbove(tree, path); section != "" {
 			l.Warnf("value-null-ignored", "ExtraHelmValues", "%s is null or empty, which would delete %s, so it is ignored. Remove it, or set single values under it to null.", section, path)
 		}
