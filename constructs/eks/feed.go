@@ -45,8 +45,12 @@ type feed struct {
 
 type entries map[contract.Entry]string
 
-// placeholder stands in for a value whose absence has been reported.
-const placeholder = "missing"
+// These stand in for a value whose absence has been reported, or that awaits a lookup. CDK's validator knows the form
+// of a subnet's id.
+const (
+	placeholder       = "missing"
+	placeholderSubnet = "subnet-00000000"
+)
 
 func (f *feed) hold(v entries, valid bool) {
 	f.values, f.broken = entries{}, !valid
@@ -152,7 +156,7 @@ func (f *feed) direct(reader cdkapp.Site, entry contract.Entry) string {
 	case !ok:
 		f.lack(reader, entry)
 		if entry.IsSubnets() {
-			return "subnet-00000000" // CDK's validator still reads this template
+			return placeholderSubnet
 		}
 		return placeholder
 	case entry == contract.CertificateAuthority && !f.published:

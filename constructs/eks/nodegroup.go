@@ -48,7 +48,7 @@ func NewNodegroup(scope constructs.Construct, id string, cluster ICluster, props
 	b.subnets = b.cluster.subnetIDs(b.site, b.Subnets)
 	facts := b.facts()
 	if !valid { // build something, so that the rest of the program runs and reports its own problems
-		b.NodegroupProps, b.subnets = NodegroupProps{}, []string{placeholder}
+		b.NodegroupProps, b.subnets = NodegroupProps{}, []string{placeholderSubnet}
 		b.nodegroupPlan = b.plan(new(check.List), clusterFacts{})
 	}
 	template := b.LaunchTemplate

@@ -91,7 +91,7 @@ func TestMessagesUseTheFilesWords(t *testing.T) {
 	for _, test := range [][2]string{
 		{withGroup(`overrideBootstrapCommand: "#!/bin/bash\n/etc/eks/bootstrap.sh shop"`), "overrideBootstrapCommand: is a shell script, but AmazonLinux2023 has no bootstrap.sh and takes only a NodeConfig in YAML here. Put commands in preBootstrapCommands"},
 		{withGroup(`overrideBootstrapCommand: "a:\n\tb: 1"`), "in its line 2: this line is indented with a tab"},
-		{withGroup("preBootstrapCommands: [/etc/eks/bootstrap.sh Max]"), `"/etc/eks/bootstrap.sh Max": AmazonLinux2023 has no bootstrap.sh. Remove the line, and use overrideBootstrapCommand`},
+		{withGroup("preBootstrapCommands: ['MIME-Version: 1.0']"), "preBootstrapCommands and overrideBootstrapCommand"},
 		{withGroup("amiFamily: AmazonLinux2"), "Use AmazonLinux2023 or Bottlerocket"},
 		{withGroup("amiFamily: Bottlerocket, preBootstrapCommands: [a]"), "Use bottlerocket.settings"},
 		{withGroup("amiFamily: Bottlerocket, bottlerocket: {settings: a}"), "is a single value. Give a map"},

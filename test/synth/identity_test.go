@@ -76,7 +76,7 @@ func TestTwoStacksNeverShareAName(t *testing.T) {
 	platform := func(app awscdk.App, id, key string, stack awscdk.StackProps) {
 		stacks.NewPlatform(app, id, &stacks.PlatformProps{
 			StackProps: stack, Cluster: eks.ClusterProps{Name: id, Version: "1.35", Admins: []string{adminArn}},
-			NodegroupStacks: map[string]stacks.NodegroupStackProps{key: {}},
+			NodegroupStacks: map[string]stacks.NodegroupStackProps{key: {Nodegroups: map[string]props{"Nodes": {}}}},
 		})
 	}
 	app := st.App(t)
