@@ -71,13 +71,13 @@ func NewAddonsStack(scope constructs.Construct, id string, cluster eks.ICluster,
 }
 
 // Addon returns the add-on with a key of Addons, or nil.
-func (s *AddonsStack) Addon(key string) *eks.Addon { return s.addons[key] }
+func (s *AddonsStack) Addon(key string) *eks.Addon { return present(s).addons[key] }
 
 // PodIdentity returns the identity with a key of PodIdentities, or nil.
-func (s *AddonsStack) PodIdentity(key string) *eks.PodIdentity { return s.identities[key] }
+func (s *AddonsStack) PodIdentity(key string) *eks.PodIdentity { return present(s).identities[key] }
 
 // Autoscaler returns Cluster Autoscaler, or nil.
-func (s *AddonsStack) Autoscaler() *autoscaler.Autoscaler { return s.autoscaler }
+func (s *AddonsStack) Autoscaler() *autoscaler.Autoscaler { return present(s).autoscaler }
 
 // ToString returns the stack's path.
 func (s *AddonsStack) ToString() *string { return s.Node().Path() }

@@ -36,7 +36,7 @@ func NewClusterStack(scope constructs.Construct, id string, props *ClusterStackP
 }
 
 // Cluster returns the cluster, to pass to other stacks.
-func (s *ClusterStack) Cluster() *eks.Cluster { return s.cluster }
+func (s *ClusterStack) Cluster() *eks.Cluster { return present(s).cluster }
 
 // ToString returns the stack's path.
 func (s *ClusterStack) ToString() *string { return s.Node().Path() }

@@ -39,7 +39,7 @@ func NewKarpenterStack(scope constructs.Construct, id string, cluster eks.IClust
 }
 
 // Karpenter returns the construct.
-func (s *KarpenterStack) Karpenter() *karpenter.Karpenter { return s.karpenter }
+func (s *KarpenterStack) Karpenter() *karpenter.Karpenter { return present(s).karpenter }
 
 // ToString returns the stack's path.
 func (s *KarpenterStack) ToString() *string { return s.Node().Path() }

@@ -60,11 +60,11 @@ func NewNodegroupStack(scope constructs.Construct, id string, cluster eks.IClust
 }
 
 // Nodegroup returns the group with a key of Nodegroups, or nil.
-func (s *NodegroupStack) Nodegroup(key string) *eks.Nodegroup { return s.nodegroups[key] }
+func (s *NodegroupStack) Nodegroup(key string) *eks.Nodegroup { return present(s).nodegroups[key] }
 
 // NodeRole returns the role of the groups that name none: the stack's own, or else the cluster's.
 func (s *NodegroupStack) NodeRole() eks.INodeRole {
-	if s.role != nil {
+	if present(s).role != nil {
 		return s.role
 	}
 	if nils.IsEmpty(s.cluster) {
@@ -74,7 +74,7 @@ func (s *NodegroupStack) NodeRole() eks.INodeRole {
 }
 
 // OwnNodeRole returns the role that the stack makes, or nil when it makes none.
-func (s *NodegroupStack) OwnNodeRole() *eks.NodeRole { return s.role }
+func (s *NodegroupStack) OwnNodeRole() *eks.NodeRole { return present(s).role }
 
 // ToString returns the stack's path.
 func (s *NodegroupStack) ToString() *string { return s.Node().Path() }

@@ -1,6 +1,8 @@
 package stacks
 
 import (
+	"fmt"
+	"reflect"
 	"regexp"
 	"strings"
 
@@ -81,4 +83,12 @@ func makeEach[P, C any](scope constructs.Construct, cluster eks.ICluster, entrie
 		}
 	}
 	return made
+}
+
+// present explains a method call on nil, which is what a platform returns for a stack that it lacks.
+func present[S any](stack *S) *S {
+	if stack == nil {
+		panic(fmt.Errorf("ekskit: this %s is nil. A platform has one only if its props ask for it: check them, and the key", reflect.TypeFor[S]().Name()))
+	}
+	return stack
 }

@@ -86,7 +86,12 @@ func (p Props) check(l *check.List) values.Tree {
 	if p.Kubectl != nil {
 		l.In("Kubectl").Include(p.Kubectl.Validate())
 	}
-	return controller.CheckValues(l, p.ExtraHelmValues, "autoDiscovery.clusterName", "rbac.serviceAccount.name", "image.tag")
+	return controller.CheckValues(l, p.ExtraHelmValues, check.SortedKeys(reservedValues("", "", "")))
+}
+
+// reservedValues are the Helm values that must match the AWS resources.
+func reservedValues(cluster, region, version string) map[string]string {
+	return map[string]string{"autoDiscovery.clusterName": cluster, "awsRegion": region, "rbac.serviceAccount.name": name, "image.tag": "v" + version}
 }
 
 func (p Props) release(l *check.List, cluster kube.Minor) string {
@@ -139,6 +144,7 @@ func New(scope constructs.Construct, id string, cluster eks.ICluster, props *Pro
 		})
 	}
 	cdkapp.Declare(a.site, a.cluster, a)
+	controller.WarnOfReplaced(a.site, a.overrides, reservedValues(a.cluster, a.site.Stack.Region, a.version))
 
 	identity := p.identity()
 	identity.InlinePolicies = map[string]string{name: releases.Policy(a.site.Partition(), *awscdk.Aws_REGION(), *awscdk.Aws_ACCOUNT_ID(), a.cluster).JSON()}

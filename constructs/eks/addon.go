@@ -79,6 +79,7 @@ func (a *Addon) buildIdentities(cluster *clusterView, identities []PodIdentityPr
 	for _, p := range identities {
 		identity := &PodIdentity{}
 		identity.buildRole(cdkapp.Init(identity, a, "Identity-"+p.ServiceAccount), cluster, p)
+		identity.declare(cluster, p)
 		a.identities[p.ServiceAccount] = identity
 		associations = append(associations, &awseksv2.CfnAddon_PodIdentityAssociationProperty{
 			ServiceAccount: &p.ServiceAccount, RoleArn: jsii.String(identity.RoleArn()),

@@ -11,10 +11,15 @@ import (
 
 var _ ICluster = (*Cluster)(nil)
 
-func (c *Cluster) view() *clusterView { return c.cluster }
+func (c *Cluster) view() *clusterView {
+	if c == nil {
+		return nil
+	}
+	return c.cluster
+}
 
 func (c *Cluster) made() *clusterView {
-	if c == nil || c.cluster == nil {
+	if c.view() == nil {
 		panic(errors.New("ekskit: this Cluster is nil or empty. Use the one that eks.NewCluster returns"))
 	}
 	return c.cluster

@@ -96,17 +96,15 @@ func (f *feed) source() *feed {
 // inSightOf reports whether a reader gets this source's values as they are, and not through exports and parameters.
 func (f *feed) inSightOf(reader cdkapp.Site) bool { return !f.published || f.site.DeploysWith(reader) }
 
-// variant tells apart the feeds that have one name and were given different values. It is empty for all that read
-// the values from the one stack that publishes them.
-func (f *feed) variant(reader cdkapp.Site, of ...contract.Entry) string {
-	if f.values == nil || f.published {
-		return ""
+// variant tells apart the feeds that have one name and different values, as far as the reader can see those.
+func (f *feed) variant(reader cdkapp.Site, of ...contract.Entry) cdkapp.Variant {
+	variant := make(cdkapp.Variant, len(of))
+	if source := f.source(); source != nil && source.inSightOf(reader) {
+		for i, entry := range of {
+			variant[i] = reader.Stable(source.values[entry])
+		}
 	}
-	parts := []string{"held"}
-	for _, entry := range of {
-		parts = append(parts, reader.Stable(f.values[entry]))
-	}
-	return cdkapp.Key(parts...)
+	return variant
 }
 
 // readerAt locates the scope that a method of ICluster or INodeRole was given.
@@ -193,10 +191,10 @@ func (f *feed) mayPublishAtDeploy(entry contract.Entry) bool {
 	return false
 }
 
-// awaitsLookup reports whether a lookup has yet to tell which subnets and zones there are.
+// awaitsLookup reports whether a lookup may have yet to tell which subnets and zones there are.
 func (f *feed) awaitsLookup() bool {
 	for entry, value := range f.values {
-		if _, zone, _ := entry.Zone(); token.IsPlaceholder(zone) || entry == contract.VPC && token.IsPlaceholder(value) {
+		if _, zone, _ := entry.Zone(); token.IsPlaceholder(zone) || token.IsPlaceholder(value) && (entry == contract.VPC || token.In(value)) {
 			return true
 		}
 	}

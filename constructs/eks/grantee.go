@@ -18,7 +18,7 @@ type grantee struct {
 }
 
 // grantee returns the one principal that a stack has for the role. variant tells apart two roles with one key.
-func (t policyTarget) grantee(reader cdkapp.Site, variant string) awsiam.IPrincipal {
+func (t policyTarget) grantee(reader cdkapp.Site, variant cdkapp.Variant) awsiam.IPrincipal {
 	return cdkapp.OncePerStack(reader, "RoleGrants", t.key, variant, func(site cdkapp.Site) *grantee {
 		g := &grantee{target: t, site: site}
 		t.arn(g.site) // orders the stacks

@@ -111,10 +111,6 @@ func checkRoleName(l *check.List, field, name string) {
 	}
 }
 
-func claimRoleName(site cdkapp.Site, name string) {
-	cdkapp.ClaimIAMName(site, "role", name, "Choose another name for one of the roles.")
-}
-
 // expectTrust looks into a role that this app makes, once its trust policy is complete. That of an imported role
 // cannot be seen, nor can an override.
 func expectTrust(site cdkapp.Site, role awsiam.IRole, servicePrefix string) {

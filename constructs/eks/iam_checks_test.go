@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
-	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func TestNodeRoleProps(t *testing.T) {
@@ -110,12 +110,14 @@ func TestVariablesInARNsAndIDsAreNamed(t *testing.T) {
 		NodegroupProps{SecurityGroupIDs: list("${ACCOUNT}")},
 		ImportProps{Name: "prod-${ACCOUNT}", Version: "1.35"},
 	} {
-		assert.ErrorContains(t, p.Validate(), "${ACCOUNT} is a variable, which nothing expands here")
+		require.ErrorContains(t, p.Validate(), "${ACCOUNT} is a variable, which nothing expands here")
 	}
 	checkClusters(t, []checked[ClusterProps]{
 		{"?unexpanded", ClusterProps{EncryptionKeyArn: "arn:aws:kms:us-east-1:${ACCOUNT}:key/a"}},
 		{"?unexpanded", ClusterProps{Admins: list("arn:aws:iam::111122223333:role/${TEAM}/Admin")}},
 		{"?unexpanded", ClusterProps{ExistingRoleArn: "arn:${PARTITION}:iam::111122223333:role/eks"}},
+		{"?unexpanded", ClusterProps{RoleManagedPolicies: list("arn::iam::111122223333:policy/Mine")}},
+		{"?unexpanded", ClusterProps{EncryptionKeyArn: "arn:aws:kms:us-east-1:${ account }:key/a"}},
 		{"?unexpanded", ClusterProps{PermissionsBoundary: "arn:aws:iam::111122223333:policy/${TEAM}/Limit"}},
 	})
 }

@@ -51,7 +51,7 @@ func roleOf(l *check.List, given INodeRole, cluster *clusterView) *roleView {
 	}
 	role := given.view()
 	if role == nil {
-		l.Errorf("required", "NodeRole", "is an empty NodeRole. Pass the one that NewNodeRole returns, or nil for the cluster's.")
+		l.Warnf("role-empty", "NodeRole", "is an empty NodeRole, so the cluster's shared role is used. Pass the one that NewNodeRole returns, or nil.")
 		return cluster.nodeRole.view()
 	}
 	if role.clusterName != cluster.name && !role.feed.broken && !cluster.feed.broken {
@@ -108,7 +108,15 @@ func (r *roleView) InstanceProfileName(scope constructs.Construct) string {
 
 func (r *roleView) Grantee(scope constructs.Construct) awsiam.IPrincipal {
 	reader := readerAt(scope)
-	return r.target().grantee(reader, r.feed.variant(reader, contract.RoleARN(r.exportKey)))
+	variant := r.feed.variant(reader, contract.RoleName(r.exportKey))
+	if source := r.feed.source(); source == nil || !source.inSightOf(reader) {
+		variant[0] = "(imported)" // unlike a cluster's VPC, its role need not be the one that attributes describe
+	} else if variant[0] == "" && !source.broken {
+		reader.Check(func(l *check.List) {
+			l.Warnf("role-unnamed", "", "%s gives no role's name, so a grant to it fails, or lands on the role of another description of %s in this stack. Give a NodeRoleArn that shows the name.", source.site.Path, r.clusterName)
+		})
+	}
+	return r.target().grantee(reader, variant)
 }
 
 // ImportNodeRoleProps names a role that NewNodeRole made in another app.

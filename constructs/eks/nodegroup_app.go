@@ -1,17 +1,18 @@
 package eks
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
-
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
 
 	"github.com/ekskit/ekskit/internal/ami"
 	"github.com/ekskit/ekskit/internal/cdkapp"
 	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/contract"
+	"github.com/ekskit/ekskit/internal/kube"
 	"github.com/ekskit/ekskit/internal/token"
 )
 
@@ -38,7 +39,8 @@ func (b *nodegroupBuilder) declare(resource awscdk.CfnResource, facts nodegroupF
 	site, cluster := b.site, b.cluster
 	if size := facts.scaling; !facts.windows && size.mostRunning() > 0 {
 		cdkapp.Declare(site, cluster.name, cdkapp.Nodes{
-			Resource: resource, Count: size.mostRunning(), MayBeEmpty: size.Desired == 0, Tainted: slices.ContainsFunc(b.Taints, Taint.repelsAddons),
+			Resource: resource, Count: size.mostRunning(), MayBeEmpty: size.Desired == 0, Labels: maps.Clone(b.Labels),
+			Taints: slices.DeleteFunc(slices.Clone(b.taints), func(taint kube.Taint) bool { return taint.Effect == string(PreferNoSchedule) }),
 		})
 	}
 	if token.Literal(b.Name) != "" {
@@ -62,10 +64,6 @@ func (s Scaling) mostRunning() int {
 		return s.Max
 	}
 	return s.Desired
-}
-
-func (t Taint) repelsAddons() bool {
-	return t.Effect != PreferNoSchedule && t.Key != "CriticalAddonsOnly"
 }
 
 type nodegroupCount struct{ n int }

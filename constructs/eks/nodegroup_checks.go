@@ -65,7 +65,7 @@ func (r Repair) check(l *check.List) {
 	check.Between(l, "MaxParallelPercent", r.MaxParallelPercent, 1, 100)
 	check.Between(l, "MaxUnhealthyPercent", r.MaxUnhealthyPercent, 1, 100)
 	if !r.Enabled && cmp.Or(r.MaxParallel, r.MaxParallelPercent, r.MaxUnhealthy, r.MaxUnhealthyPercent, len(r.Overrides)) != 0 {
-		l.Errorf("required", "Enabled", "is false, so the other settings would do nothing. Set it, or remove them.")
+		l.Errorf("required", "Enabled", "is false, so the limits and overrides would do nothing. Remove them, or turn repair on.")
 	}
 	for i, override := range r.Overrides {
 		in := l.In(check.Index("Overrides", i))

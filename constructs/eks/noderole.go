@@ -71,7 +71,7 @@ func (r *NodeRole) build(site cdkapp.Site, cluster *clusterView, p NodeRoleProps
 			Roles: cdkapp.Union([]string{name}), InstanceProfileName: cdkapp.Optional(p.InstanceProfileName), Path: cdkapp.Optional(p.Path),
 		})
 		v[contract.InstanceProfile(exportKey)] = *r.profile.Ref()
-		cdkapp.ClaimIAMName(site, "instance profile", p.InstanceProfileName, "Set another InstanceProfileName for one of the node roles.")
+		cdkapp.ClaimProfileName(site, p.InstanceProfileName)
 	}
 	feed := r.role.feed
 	feed.madeRole = r
@@ -108,7 +108,7 @@ func (r *NodeRole) buildRole(site cdkapp.Site, cluster *clusterView, p NodeRoleP
 		Path:                     cdkapp.Optional(p.Path),
 		PermissionsBoundary:      boundaryArn(site, p.PermissionsBoundary),
 	})
-	claimRoleName(site, p.Name)
+	cdkapp.ClaimRoleName(site, p.Name)
 	return *r.resource.AttrArn(), *r.resource.Ref()
 }
 
@@ -180,10 +180,15 @@ func (r *NodeRole) addManaged(arns []string) {
 	r.resource.SetManagedPolicyArns(new(append(current, cdkapp.OrZero(cdkapp.OptionalList(r.managed[known:]))...)))
 }
 
-func (r *NodeRole) view() *roleView { return r.role }
+func (r *NodeRole) view() *roleView {
+	if r == nil {
+		return nil
+	}
+	return r.role
+}
 
 func (r *NodeRole) made() *roleView {
-	if r == nil || r.role == nil {
+	if r.view() == nil {
 		panic(errors.New("ekskit: this NodeRole is nil or empty. Use the one that eks.NewNodeRole returns"))
 	}
 	return r.role

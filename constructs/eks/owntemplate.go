@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
-
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
 
 	"github.com/ekskit/ekskit/internal/ami"
@@ -44,12 +43,13 @@ func (b *nodegroupBuilder) inspectOwnTemplate() {
 		return
 	}
 	customImage, listsTypes, capacity, image := b.LaunchTemplate.CustomImage, len(b.InstanceTypes) > 0, b.Capacity, b.imageForTemplate(template)
+	named := b.AMIType != ""
 	b.site.Later(func(l *check.List) {
 		data := readTemplate(template)
 		data.check(l.In("LaunchTemplate"), customImage, listsTypes, capacity)
 		switch name := data.instanceType(); {
 		case customImage || listsTypes || data.InstanceType == nil:
-		case name == "" && !image.named:
+		case name == "" && !named:
 			l.Warnf("ami-type-guessed", "LaunchTemplate", "its instance type is only known at deploy time, so the image is x86 with no accelerator. Set AMIType to be sure.")
 		default:
 			ami.CheckTemplateType(l, "LaunchTemplate", image.choose(data), name)
@@ -66,15 +66,18 @@ func (d templateData) instanceType() (name string) {
 type templateImage struct {
 	template awsec2.CfnLaunchTemplate
 	planned  ami.Image
-	named    bool // by AMIType
+	// fixed is set when AMIType names the image, or when the group may run an older version of the template.
+	fixed bool
 }
 
 func (b *nodegroupBuilder) imageForTemplate(template awsec2.CfnLaunchTemplate) *templateImage {
-	return &templateImage{template, b.image, b.AMIType != ""}
+	version := b.LaunchTemplate.Version
+	latest := version == "$Latest" || cdkapp.IsAttribute(version, "LatestVersionNumber")
+	return &templateImage{template, b.image, b.AMIType != "" || !latest}
 }
 
 func (t *templateImage) choose(data templateData) ami.Image {
-	if t.named {
+	if t.fixed {
 		return t.planned
 	}
 	return t.planned.ForTemplateType(data.instanceType())

@@ -120,13 +120,13 @@ func NewPodIdentity(scope constructs.Construct, id string, cluster ICluster, pro
 	if !site.Check(func(l *check.List) { p.check(l); p.checkInStack(l, site.Stack) }) {
 		p = PodIdentityProps{Namespace: placeholder, ServiceAccount: site.Path}
 	}
-	if i.buildRole(site, c, p); p.usesIRSA() {
-		return i
+	if i.buildRole(site, c, p); !p.usesIRSA() {
+		i.association = awseksv2.NewCfnPodIdentityAssociation(i, jsii.String("Resource"), &awseksv2.CfnPodIdentityAssociationProps{
+			ClusterName: jsii.String(c.feed.read(site, contract.ClusterName)),
+			Namespace:   &p.Namespace, ServiceAccount: &p.ServiceAccount, RoleArn: jsii.String(i.RoleArn()),
+		})
 	}
-	i.association = awseksv2.NewCfnPodIdentityAssociation(i, jsii.String("Resource"), &awseksv2.CfnPodIdentityAssociationProps{
-		ClusterName: jsii.String(c.feed.read(site, contract.ClusterName)),
-		Namespace:   &p.Namespace, ServiceAccount: &p.ServiceAccount, RoleArn: jsii.String(i.RoleArn()),
-	})
+	i.declare(c, p)
 	return i
 }
 
@@ -135,6 +135,9 @@ func (i *PodIdentity) buildRole(site cdkapp.Site, cluster *clusterView, p PodIde
 	tagAll(i, p.Tags)
 	arn := roleArn(p.ExistingRole, p.ExistingRoleArn)
 	name, identity := roleNameIn(arn), arn
+	if token.IsPlaceholder(arn) {
+		identity = "the role of " + site.Path
+	}
 	managed := p.policies().managedARNs(site)
 	switch {
 	case !p.exists():
@@ -142,7 +145,7 @@ func (i *PodIdentity) buildRole(site cdkapp.Site, cluster *clusterView, p PodIde
 			AssumeRolePolicyDocument: p.trustPolicy(site, cluster), ManagedPolicyArns: cdkapp.Union(managed),
 			RoleName: cdkapp.Optional(p.RoleName), PermissionsBoundary: boundaryArn(site, p.PermissionsBoundary),
 		})
-		claimRoleName(site, p.RoleName)
+		cdkapp.ClaimRoleName(site, p.RoleName)
 		arn, name, identity = *i.role.AttrArn(), *i.role.Ref(), "the role of "+site.Path
 	case name == "" && p.ExistingRole != nil:
 		name = *p.ExistingRole.RoleName()
@@ -162,8 +165,6 @@ func (i *PodIdentity) buildRole(site cdkapp.Site, cluster *clusterView, p PodIde
 	i.target.recordManaged(site, managed)
 	i.policies = i.target.attachInline(site, p.policies(), !p.exists())
 	cluster.feed.warnIfCarried(site, arn)
-
-	i.declare(cluster, p)
 }
 
 func serviceAccountKey(cluster *clusterView, namespace, name string) string {
@@ -206,7 +207,7 @@ func (i *PodIdentity) RoleArn() string { return i.target.arn(i.site) }
 func (i *PodIdentity) RoleName() string { return i.target.name(i.site) }
 
 // Grantee returns the role as the target of CDK's Grant methods. The policy lands in the PodIdentity's stack.
-func (i *PodIdentity) Grantee() awsiam.IPrincipal { return i.target.grantee(i.site, "") }
+func (i *PodIdentity) Grantee() awsiam.IPrincipal { return i.target.grantee(i.site, nil) }
 
 // CfnRole returns the role, or nil when it exists already.
 func (i *PodIdentity) CfnRole() awsiam.CfnRole { return i.role }

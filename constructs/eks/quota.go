@@ -61,7 +61,7 @@ func (t policyTarget) checkQuotas(l *check.List, site cdkapp.Site) {
 		size = size.Add(a.Value.inline().Size())
 		sources = append(sources, a.Site.Path)
 	}
-	const fix = "Move some into a managed policy, or give some nodegroups a role of their own."
+	const fix = "Move some into a managed policy, or onto another role."
 	switch limit := iamdoc.MaxInlinePerRole; {
 	case size.AtLeast > limit:
 		l.Errorf("inline-policy-size", "", "the inline policies of %s come to at least %d characters, and IAM allows %d. They are at %s. %s",

@@ -52,6 +52,7 @@ type SubnetSelection struct {
 }
 
 var (
+	// The second form takes CDK's placeholders, and the like of them that people write in tests.
 	subnetIDPattern = regexp.MustCompile(`^(subnet-[0-9a-z]+|[a-z]-\d+)$`)
 	zonePattern     = regexp.MustCompile(`^[a-z]+(-[a-z]+)+-\d+[a-z0-9-]+$`)
 )

@@ -59,7 +59,7 @@ func waitForNodes(site cdkapp.Site, waiter constructs.IConstruct, cluster *clust
 			return
 		}
 		switch first := site.NodesBefore(cluster.name); {
-		case slices.ContainsFunc(first, func(nodes cdkapp.Nodes) bool { return !nodes.Tainted }):
+		case slices.ContainsFunc(first, func(nodes cdkapp.Nodes) bool { return !nodes.RepelsAddons() }):
 		case len(first) > 0:
 			l.Warnf("may-need-nodes", "", "every running node that comes before this is tainted, so its pods may find none. Add an untainted nodegroup, or give them tolerations and acknowledge this.")
 		case certain && owned.cluster.feed.site.DeploysWith(site):

@@ -38,6 +38,11 @@ type webhook struct {
 
 const webhookPort = 8443
 
+// reservedValues are the Helm values that must match the AWS resources. The tag picks the policy that the controller needs.
+func reservedValues(cluster, queue, tag string) map[string]string {
+	return map[string]string{"settings.clusterName": cluster, "settings.interruptionQueue": queue, "serviceAccount.name": name, "controller.image.tag": tag}
+}
+
 func (k *Karpenter) values(region string) values.Tree {
 	v := helmValues{ServiceAccount: controller.ServiceAccount{Name: name, Annotations: k.annotations}}
 	v.Settings.ClusterName, v.Settings.InterruptionQueue = k.cluster.Name(), k.queueName

@@ -81,6 +81,7 @@ func New(scope constructs.Construct, id string, cluster eks.ICluster, props *Pro
 	k.buildQueue()
 	k.buildPolicies(k.buildController(p))
 	k.renderManifests(p)
+	controller.WarnOfReplaced(k.site, k.plan.values, reservedValues(k.cluster.Name(), k.queueName, k.plan.version.Chart()))
 	if p.Kubectl != nil {
 		k.install(p.Kubectl)
 		k.expectRoomForReplicas()

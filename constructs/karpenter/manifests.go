@@ -19,7 +19,11 @@ type manifest struct {
 	tree       values.Tree
 }
 
-func checkSpec(l *check.List, raw string) { values.Check(l, "Spec", raw, yamldoc.Kubectl) }
+func checkSpec(l *check.List, raw string) {
+	if spec := values.Check(l, "Spec", raw, yamldoc.Kubectl); values.Has(spec, "spec") || values.Has(spec, "apiVersion") {
+		l.Warnf("settings-doubtful", "Spec", "looks like a whole manifest, whose fields Karpenter does not read there. Give only what is under its spec.")
+	}
+}
 
 // readSpec is for a spec whose problems checkSpec reports.
 func readSpec(raw string) values.Tree { return values.Read(raw, yamldoc.Kubectl).Tree }

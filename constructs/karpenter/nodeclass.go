@@ -37,8 +37,8 @@ type NodeClass struct {
 	InstanceTags map[string]string
 	// UserData is merged with Karpenter's own, in the format of the image's family. Default: none. Rolls.
 	UserData string
-	// Spec is YAML or JSON that is laid over the spec, unchecked, for what has no field here. Default: none. Rolls, for
-	// most fields.
+	// Spec is YAML or JSON that is laid over the spec, unchecked, for what has no field here. A role in it takes the
+	// place of the instance profile, and Props.Statements must allow passing it. Default: none. Rolls, for most fields.
 	Spec string
 }
 
@@ -96,7 +96,7 @@ func (c NodeClass) checkFit(l *check.List, cluster kube.Minor, windowsRole bool)
 	if !known {
 		return
 	}
-	if spec := readSpec(c.Spec); (family.os == ami.Windows) != windowsRole && !values.Has(spec, "instanceProfile") {
+	if spec := readSpec(c.Spec); (family.os == ami.Windows) != windowsRole && !values.Has(spec, "instanceProfile") && !values.Has(spec, "role") {
 		l.Warnf("role-os-mismatch", "ImageAlias", "a role has one access entry, for Linux or for Windows, and Karpenter's NodeRole.Windows is %t. Change that, or give the instanceProfile of another role in Spec and allow passing it in Statements.", windowsRole)
 	}
 	if len(c.ImageIDs) == 0 {
@@ -154,7 +154,7 @@ type nodeClassSpec struct {
 	Images          []selector    `json:"amiSelectorTerms"`
 	Subnets         []selector    `json:"subnetSelectorTerms"`
 	SecurityGroups  []selector    `json:"securityGroupSelectorTerms"`
-	InstanceProfile string        `json:"instanceProfile"`
+	InstanceProfile string        `json:"instanceProfile,omitempty"`
 	Disks           []blockDevice `json:"blockDeviceMappings"`
 	Metadata        struct {
 		HTTPTokens string `json:"httpTokens"`
@@ -173,6 +173,9 @@ func (c NodeClass) manifest(name, cluster, instanceProfile string) manifest {
 		SecurityGroups:  slices.Concat([]selector{{Tags: map[string]string{"aws:eks:cluster-name": cluster}}}, byID(c.SecurityGroupIDs)),
 		Disks:           []blockDevice{encryptedDisk(ami.Image{OS: string(family.os)}.DataDevice(), cmp.Or(c.DiskGiB, 50))},
 		InstanceProfile: instanceProfile, Tags: c.InstanceTags, UserData: text.Clean(c.UserData),
+	}
+	if !values.IsNull(readSpec(c.Spec)["role"]) { // the CRD takes exactly one of the two
+		spec.InstanceProfile = ""
 	}
 	if len(c.ImageIDs) > 0 {
 		spec.AMIFamily, spec.Images = family.name, byID(c.ImageIDs)

@@ -163,7 +163,7 @@ func (r Requirement) check(l *check.List) {
 	case slices.Contains([]Operator{Gt, Gte, Lt, Lte}, operator) && notNumber != nil && (len(r.Values) != 1 || !token.In(r.Values[0])):
 		l.Errorf("node-pool-setting", "Values", "%s compares with one whole number. Give exactly that.", operator)
 	case (operator == Exists || operator == DoesNotExist) && len(r.Values) > 0:
-		l.Errorf("node-pool-setting", "Values", "%s ignores values. Remove them, or use In.", operator)
+		l.Warnf("settings-doubtful", "Values", "%s ignores values. Remove them, or use In.", operator)
 	}
 }
 

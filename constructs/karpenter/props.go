@@ -99,7 +99,7 @@ func (p Props) plan(l *check.List, cluster kube.Minor) plan {
 	if p.Kubectl != nil {
 		l.In("Kubectl").Include(p.Kubectl.Validate())
 	}
-	pl.values = controller.CheckValues(l, p.ExtraHelmValues, "settings.clusterName", "settings.interruptionQueue", "serviceAccount.name", "controller.image.tag")
+	pl.values = controller.CheckValues(l, p.ExtraHelmValues, check.SortedKeys(reservedValues("", "", "")))
 	p.checkManifests(l, cluster)
 	if len(pl.allowed) > 0 {
 		p.checkRelease(l, pl.version, cluster)

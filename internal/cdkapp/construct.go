@@ -3,6 +3,7 @@ package cdkapp
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
@@ -77,14 +78,34 @@ func InStack(scope constructs.Construct, user string) Site {
 	return standIn
 }
 
+// A Variant is the values that tell apart things of one name. An empty one is not known, and matches any.
+type Variant []string
+
+func (v Variant) matches(other Variant) bool {
+	for i := range min(len(v), len(other)) {
+		if v[i] != "" && other[i] != "" && v[i] != other[i] {
+			return false
+		}
+	}
+	return true
+}
+
 // OncePerStack returns the one object of a kind that a stack has for a name and a variant, and makes it at the top of
 // that stack. Its path is part of logical ids, which hold the variant only from the second one on.
-func OncePerStack[T any](reader Site, kind, name, variant string, create func(Site) T) T {
-	return Once(reader, Key(reader.Stack.Path, kind, name, variant), func() T {
-		id := kind + text.Hash(name)
-		if reader.Stack.CDK.Node().TryFindChild(&id) != nil {
-			id += text.Hash(variant)
-		}
-		return create(NewSite(reader.Stack.CDK, id))
-	})
+func OncePerStack[T any](reader Site, kind, name string, variant Variant, create func(Site) T) T {
+	type object struct {
+		variant Variant
+		value   T
+	}
+	made := Once(reader, Key(reader.Stack.Path, kind, name), func() *[]object { return new([]object) })
+	if i := slices.IndexFunc(*made, func(o object) bool { return o.variant.matches(variant) }); i >= 0 {
+		return (*made)[i].value
+	}
+	id := kind + text.Hash(name)
+	if len(*made) > 0 {
+		id += text.Hash(variant...)
+	}
+	value := create(NewSite(reader.Stack.CDK, id))
+	*made = append(*made, object{variant, value})
+	return value
 }

@@ -51,23 +51,18 @@ func (s Site) DeployAfterIfPossible(producer Site) {
 // CreateAfterIfPossible does the same for the resources under waiter, and a resource that deploys with them.
 func (s Site) CreateAfterIfPossible(waiter constructs.IConstruct, first awscdk.CfnResource) {
 	s.onceOrdered(func() {
-		earlier := map[string]bool{}
-		collectDependencies(first, earlier)
-		for _, construct := range *waiter.Node().FindAll(constructs.ConstructOrder_PREORDER) {
-			if resource, ok := construct.(awscdk.CfnResource); ok && !earlier[*resource.Node().Path()] {
+		stack := At(first).Stack
+		if stack != s.Stack {
+			stack = stack.Top
+		}
+		first := stack.standInFor(first)
+		needed := stack.neededBy(first)
+		for _, resource := range resourcesUnder(waiter) {
+			if resource = stack.standInFor(resource); !needed[*resource.Node().Path()] {
 				resource.AddResourceDependency(first, nil)
 			}
 		}
 	})
-}
-
-func collectDependencies(resource awscdk.CfnResource, paths map[string]bool) {
-	paths[*resource.Node().Path()] = true
-	for _, dependency := range *resource.ObtainDependencies() {
-		if earlier, ok := dependency.(awscdk.CfnResource); ok && !paths[*earlier.Node().Path()] {
-			collectDependencies(earlier, paths)
-		}
-	}
 }
 
 // onceOrdered runs a step when the stage of s is validated, since CDK has settled all other dependencies by then.

@@ -62,6 +62,8 @@ func (r *registry) validate(stage constructs.Node, path string) {
 		return
 	}
 	r.validated[path] = true
+	root := stage
+	r.lastSteps[path] = append(r.lastSteps[path], func() { r.claimOtherNames(root) })
 	if path == "" {
 		stage = r.Node() // CDK prints the path, and the app has none
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
@@ -118,7 +119,7 @@ func ResolvedJSON[T any](stack *Stack, value T) json.RawMessage {
 
 // Stable replaces the tokens in s, whose text depends on the order of construction, with what they stand for.
 func (s Site) Stable(value string) string {
-	if !token.In(value) {
+	if !token.In(value) || token.IsPlaceholder(value) {
 		return value
 	}
 	return string(ResolvedJSON(s.Stack, value))
@@ -140,19 +141,30 @@ func (s Site) After(value, separator string) string {
 }
 
 // Targets returns the constructs to which the tokens in value refer.
-func Targets(value string) []constructs.IConstruct {
+func Targets(value string) (targets []constructs.IConstruct) {
+	for _, reference := range references(value) {
+		targets = append(targets, reference.Target())
+	}
+	return targets
+}
+
+// IsAttribute reports whether value refers to an attribute of that name, on a resource of this app.
+func IsAttribute(value, name string) bool {
+	return slices.ContainsFunc(references(value), func(reference awscdk.Reference) bool { return *reference.DisplayName() == name })
+}
+
+func references(value string) (found []awscdk.Reference) {
 	if !token.In(value) || token.IsList(value) {
 		return nil
 	}
-	var targets []constructs.IConstruct
 	_ = Try(func() { // text that only looks like a token refers to nothing
 		for _, resolvable := range *awscdk.Tokenization_ReverseString(&value).Tokens() {
 			if reference, ok := resolvable.(awscdk.Reference); ok {
-				targets = append(targets, reference.Target())
+				found = append(found, reference)
 			}
 		}
 	})
-	return targets
+	return found
 }
 
 // Behind returns the CloudFormation resource of this app whose id or ARN value is.

@@ -9,7 +9,7 @@ import (
 var (
 	// The forms of a shell, Fn::Sub and Terraform. IAM's own have a prefix and one colon, or are ${*}, ${?} or ${$}.
 	// A CDK token has brackets, and $$ is an escape.
-	variable = regexp.MustCompile(`(?:^|[^$])(\$\{(?:AWS::\w+|[A-Za-z_][\w.-]*(?::[-=?+][^{}]*)?)\})|(?:^|[^$\w])(\$[A-Z][A-Z0-9_]{2,})\b`)
+	variable = regexp.MustCompile(`(?:^|[^$])(\$\{ ?(?:AWS::\w+|[A-Za-z_][\w.-]*(?::[-=?+][^{}]*)?) ?\})|(?:^|[^$\w])(\$[A-Z][A-Z0-9_]{2,})\b`)
 	function = regexp.MustCompile(`^(?:(?:!|Fn::)(?:Sub|GetAtt|Join|ImportValue|FindInMap|Select|Split|If|Base64|GetAZs|Cidr|ToJsonString|Transform)|!Ref)(?:\s|$)`)
 )
 
@@ -18,6 +18,9 @@ var (
 func Unexpanded(s string) string {
 	if name := function.FindString(s); name != "" {
 		return Function(strings.TrimSpace(name))
+	}
+	if strings.HasPrefix(s, "arn::") {
+		return "the ARN has no partition, as when a variable was not set. Begin it with arn:aws:, or your own partition."
 	}
 	if !strings.Contains(s, "$") {
 		return ""

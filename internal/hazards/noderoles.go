@@ -69,6 +69,10 @@ func (c *comparison) nodeRoles() {
 					c.needUnmet(n, old, updated, staying[0])
 				}
 			}
+			if user := staying[0]; cniHasOwnRole(user) && cniGivesUpItsRole(user.counterpart()) && !needCNI.metBy(updated, newPolicies) && !hasUnseenPolicy(updated) {
+				c.report("node-policy-removed", Outage, updated.place, "The VPC CNI gives up its own role, and this one lacks the policy that lets nodes "+needCNI.what+".",
+					"Give the node role the CNI's policy in an earlier deploy.")
+			}
 		}
 	}
 }
@@ -129,4 +133,15 @@ func cniHasOwnRole(user *resource) bool {
 		ownRole := r.text("AddonName") == "vpc-cni" && (r.text("ServiceAccountRoleArn") != "" || r.hasAssociations()) || r.text("ServiceAccount") == "aws-node"
 		return ownRole && r.text("ClusterName") == user.text("ClusterName") && r.cluster() == user.cluster()
 	})
+}
+
+// cniGivesUpItsRole leaves out a role that is only dropped from the template, which has a finding of its own.
+func cniGivesUpItsRole(user *resource) bool {
+	return !cniHasOwnRole(user) && slices.ContainsFunc(user.stack.set.byKind[addonKind], func(r *resource) bool {
+		return r.text("AddonName") == "vpc-cni" && r.text("ClusterName") == user.text("ClusterName") && r.text(associationsPath) == "[]"
+	})
+}
+
+func hasUnseenPolicy(role *resource) bool {
+	return slices.ContainsFunc(textsOf(role.get("ManagedPolicyArns")), func(arn string) bool { return !strings.Contains(arn, ":aws:policy/") })
 }

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/ekskit/ekskit/internal/values"
+	"github.com/ekskit/ekskit/internal/yamldoc"
 )
 
 // removedProperties reports the properties that disappear and that a deploy does not undo.
@@ -27,7 +30,7 @@ func (row removal) happens(old, updated *resource) bool {
 		return false
 	case len(old.replacedBy(updated)) > 0 || old.installed() != updated.installed():
 		return false // a new resource starts from the defaults
-	case row.effect != refused && bare(old.text(row.property)) == bare(row.instead):
+	case row.effect != refused && (bare(old.text(row.property)) == bare(row.instead) || row.instead == `"{}"` && holdsNoSettings(old.text(row.property))):
 		return false // an earlier deploy has undone it
 	}
 	return row.harmless == nil || !row.harmless(old, updated)
@@ -43,6 +46,11 @@ func bare(value string) string {
 	return strings.ReplaceAll(strings.Join(strings.Fields(value), ""), `"`, "")
 }
 
+func holdsNoSettings(text string) bool {
+	settings := values.Read(text, yamldoc.EKS)
+	return settings.Err() == nil && len(settings.Tree) == 0
+}
+
 // hides reports whether a property lies in an object that is only known at deploy time.
 func (r *resource) hides(path string) bool {
 	outer, _, _ := strings.Cut(path, ".")
@@ -53,7 +61,7 @@ func (r *resource) hides(path string) bool {
 func (c *comparison) reportRemoval(row removal, old, updated *resource) {
 	steps := row.steps
 	if row.instead != "" {
-		steps = fmt.Sprintf("Write %s instead. %s", row.instead, row.steps)
+		steps = fmt.Sprintf("%s The template then holds %s.", row.steps, row.instead)
 	}
 	switch {
 	case row.effect == refused:
@@ -64,7 +72,7 @@ func (c *comparison) reportRemoval(row removal, old, updated *resource) {
 		c.report("removal-ignored", Outage, updated.place,
 			row.property+" is left out, which EKS reads as no change. The add-on's pods stay bound to a role that this deploy deletes or gives another trust policy.", steps)
 	default:
-		c.report("removal-ignored", Fails, updated.place, row.property+" is left out or empty, which counts as no change. The deploy succeeds, and the old value stays in force.", steps)
+		c.report("removal-ignored", Fails, updated.place, row.property+" is left out or empty, which counts as no change. The deploy reports success, but fails to undo it: the old value stays in force.", steps)
 	}
 }
 

@@ -52,7 +52,7 @@ const (
 	ipv6Source        = "it goes only with the cluster's IP family, which is create-only"
 	manifestSource    = "CDK's kubectl handler reads it anew for each request"
 
-	emptyListSteps   = "Use CfnNodegroup().AddPropertyOverride for that, or check the result with `aws eks describe-nodegroup`."
+	emptyListSteps   = "Check the result with `aws eks describe-nodegroup`, or write an empty list with CfnNodegroup().AddPropertyOverride."
 	repairLimitSteps = "Write the limit that you want in Repair, or check the result with `aws eks describe-nodegroup`."
 )
 
@@ -62,20 +62,20 @@ var removals = []removal{
 
 	{
 		kind: clusterKind, property: "ResourcesVpcConfig.PublicAccessCidrs", effect: refused, source: endpointSource, instead: `["0.0.0.0/0"]`,
-		steps: "That admits anyone; an IPv6 cluster also needs ::/0. Keep PublicCIDRs as it is if the endpoint becomes private.",
+		steps: "Keep PublicCIDRs as it is if the endpoint becomes private. To admit anyone, set it to 0.0.0.0/0, and for IPv6 add ::/0.",
 	},
 	{
 		kind: clusterKind, property: "ResourcesVpcConfig.EndpointPublicAccess", effect: refused, source: endpointSource, instead: "true",
-		steps: "Keep the property. Its default is true.",
+		steps: "Keep the property, at its default.",
 	},
 	{
 		kind: clusterKind, property: "ResourcesVpcConfig.EndpointPrivateAccess", effect: refused, source: endpointSource, instead: "false",
-		steps: "Keep the property. Its default is false.",
+		steps: "Keep the property, at its default.",
 	},
 	{
 		kind: clusterKind, property: "ResourcesVpcConfig.SecurityGroupIds", effect: unconfirmed, instead: "[]",
 		source: "UpdateClusterConfig takes the list as optional, and does not say what an absent one means",
-		steps:  "Use CfnCluster().AddPropertyOverride for that, or keep one group that has no rules. Delete the old groups in a later deploy.",
+		steps:  "Delete the old groups in a later deploy. Keep one that has no rules, or write an empty list with CfnCluster().AddPropertyOverride.",
 	},
 	{kind: clusterKind, property: "EncryptionConfig", effect: replaces, source: createOnlySource},
 	{kind: clusterKind, property: "KubernetesNetworkConfig.ServiceIpv4Cidr", effect: replaces, source: createOnlySource},
@@ -115,7 +115,7 @@ var removals = []removal{
 	{
 		kind: addonKind, property: associationsPath, effect: ignored, instead: "[]",
 		source: "UpdateAddon: a blank value is no change, and an empty array deletes the associations",
-		steps:  "Set ClearPodIdentities on the add-on, which for VpcCNIRole is CoreAddons.VpcCNI. If its pods move to the node role, give that the permissions in an earlier deploy.",
+		steps:  "If the pods move to the node role, give that their permissions in an earlier deploy. Then set ClearPodIdentities on the add-on; the cluster's own are in CoreAddons.",
 	},
 	{
 		// The schema and the API refuse an empty string, so there is no value to write instead.
@@ -126,7 +126,7 @@ var removals = []removal{
 	},
 	{
 		kind: addonKind, property: "ConfigurationValues", effect: ignored, instead: `"{}"`, source: "cloudformation-coverage-roadmap issue 1913",
-		steps: `Set the add-on's Configuration to "{}". When Windows is turned off, that add-on is CoreAddons.VpcCNI.`,
+		steps: "Give the add-on an empty object as its Configuration; the cluster's own are in CoreAddons.",
 	},
 	{kind: addonKind, property: "AddonVersion", effect: keeps, source: "UpdateAddon names no default for it"},
 	{kind: addonKind, property: "PreserveOnDelete", effect: undoes, source: "the schema lists it as write-only, and only DeleteAddon takes it"},
@@ -136,7 +136,7 @@ var removals = []removal{
 	{
 		kind: entryKind, property: "AccessPolicies", effect: unconfirmed, instead: "[]",
 		source: "each policy needs its own call of DisassociateAccessPolicy",
-		steps:  "Use CfnAccessEntry().AddPropertyOverride for that, or check the result with `aws eks list-associated-access-policies`.",
+		steps:  "Check the result with `aws eks list-associated-access-policies`, or write an empty list with CfnAccessEntry().AddPropertyOverride.",
 	},
 	{kind: entryKind, property: "AccessPolicies[].AccessScope.Namespaces", effect: undoes, source: "AssociateAccessPolicy takes the scope whole, and its type changes too"},
 

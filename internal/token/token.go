@@ -11,7 +11,7 @@ var encoded = regexp.MustCompile(strings.Join([]string{
 	`[$#]\{Token\[[^\]]*\]\}`,
 	`-1\.\d{10,16}e\+289`, // a number token that went through string formatting
 	`\{\{resolve:[^}]*\}\}`,
-	lookedUpParameter + `[\w./-]*`,
+	`(?i:` + lookedUpParameter + `)[\w./-]*`,
 	`arn:[^:\s]*:[^:\s]*:[^:\s]*:\d+:\w+` + lookedUpARN,
 }, "|"))
 
@@ -34,7 +34,7 @@ func In(s string) bool {
 }
 
 func awaitsLookup(s string) bool {
-	return strings.Contains(s, lookedUpParameter) || strings.Contains(s, lookedUpARN)
+	return strings.Contains(s, lookedUpParameter) || strings.Contains(s, "DUMMY-VALUE-FOR-") || strings.Contains(s, lookedUpARN)
 }
 
 // IsPlaceholder reports whether s holds what CDK makes up until its CLI has done a lookup. The CLI does that only after

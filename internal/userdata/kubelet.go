@@ -21,7 +21,7 @@ var (
 		"imagefs.available", "imagefs.inodesFree", "containerfs.available", "containerfs.inodesFree",
 	}
 	percentage  = regexp.MustCompile(`^(100|\d{1,2}(\.\d+)?)%$`)
-	flagPattern = regexp.MustCompile(`^--[a-z][a-z0-9-]*(=[^\x00-\x1f]*)?$`)
+	flagPattern = regexp.MustCompile(`^--?[a-z][a-z0-9-]*(=.*)?$`)
 )
 
 // checkKubelet refuses what would keep kubelet from starting, which EKS only reports as nodes that did not join.
@@ -36,8 +36,11 @@ func checkKubelet(l *check.List, k Kubelet) {
 		}
 	}
 	for i, flag := range k.Flags {
-		if (!flagPattern.MatchString(flag) || !utf8.ValidString(flag)) && !token.IsPlaceholder(flag) {
-			l.Errorf("kubelet-setting", check.Index("Flags", i), "%q is not one flag. Write --name=value, one to an element.", flag)
+		switch field := check.Index("Flags", i); {
+		case flag == "" || !utf8.ValidString(flag) || strings.ContainsFunc(flag, func(r rune) bool { return r < ' ' }):
+			l.Errorf("kubelet-setting", field, "%q is not one line of text. Write --name=value, one to an element.", flag)
+		case !flagPattern.MatchString(flag) && token.Strip(flag) != "":
+			l.Warnf("settings-doubtful", field, "%q may not be one flag, and kubelet does not start with one that it cannot read. Write --name=value, one to an element.", flag)
 		}
 	}
 }

@@ -127,8 +127,10 @@ func cleaned(l *check.List, in Input) Input {
 		}
 	}
 	in.Scripts = scripts
-	if l.AwaitsLookup(in.NodeConfig, in.BottlerocketSettings) {
-		in.NodeConfig, in.BottlerocketSettings = "", ""
+	for _, settings := range []*string{&in.NodeConfig, &in.BottlerocketSettings} {
+		if l.AwaitsLookup(*settings) && strings.TrimSpace(token.Strip(*settings)) == "" {
+			*settings = ""
+		}
 	}
 	in.NodeConfig = clean("NodeConfig", in.NodeConfig)
 	in.BottlerocketSettings = clean("BottlerocketSettings", in.BottlerocketSettings)

@@ -4,7 +4,10 @@ package values
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/ekskit/ekskit/internal/yamldoc"
 )
 
 // Tree is a JSON object.
@@ -53,10 +56,43 @@ func clone(value any) any {
 
 // Has reports whether there is a value at a dotted path. Null is one.
 func Has(tree Tree, path string) bool {
-	key, rest, nested := strings.Cut(path, ".")
-	value, found := tree[key]
-	if below, isObject := value.(Tree); nested {
-		return isObject && Has(below, rest)
-	}
+	_, found := Get(tree, path)
 	return found
+}
+
+// Get returns the value at a dotted path, and whether there is one.
+func Get(tree Tree, path string) (value any, found bool) {
+	key, rest, nested := strings.Cut(path, ".")
+	if value, found = tree[key]; nested {
+		below, _ := value.(Tree)
+		return Get(below, rest)
+	}
+	return value, found
+}
+
+// IsNull holds for a written null, and for a key with nothing after it.
+func IsNull(value any) bool { return value == nil || value == yamldoc.Blank{} }
+
+// WithoutBlanks returns a copy of tree without the keys that have nothing after them, and their dotted paths.
+func WithoutBlanks(tree Tree) (kept Tree, blanks []string) {
+	var drop func(value any, path string)
+	drop = func(value any, path string) {
+		switch value := value.(type) {
+		case Tree:
+			for key, child := range value {
+				if drop(child, path+key+"."); child == (yamldoc.Blank{}) {
+					delete(value, key)
+					blanks = append(blanks, path+key)
+				}
+			}
+		case []any:
+			for _, item := range value {
+				drop(item, path)
+			}
+		}
+	}
+	kept = Merge(Tree{}, tree)
+	drop(kept, "")
+	slices.Sort(blanks)
+	return kept, blanks
 }

@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/ekskit/ekskit/internal/yamldoc"
 )
 
 // YAML writes trees as a stream of documents, which mean the same in YAML 1.1 and 1.2.
@@ -34,6 +36,8 @@ func forEncoder(value any) any {
 			list[i] = forEncoder(item)
 		}
 		return list
+	case yamldoc.Blank:
+		return nil
 	case string:
 		if strings.HasPrefix(value, "\t") && strings.Contains(value, "\n") {
 			return doubleQuoted(value)

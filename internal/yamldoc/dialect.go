@@ -18,6 +18,8 @@ type Dialect struct {
 	onlyJSONNumbers bool
 	// dropsBareDashes leaves out a list item with no value, since Kubernetes refuses a null in a list.
 	dropsBareDashes bool
+	// marksBlanks tells a key with nothing after it from a written null.
+	marksBlanks bool
 	// keepsEmptyDocuments is for a consumer that reads the first document, even an empty one.
 	keepsEmptyDocuments bool
 	// textFields matches the keys under which a boolean cannot deploy, so that yes and no stay text.
@@ -44,12 +46,12 @@ const kubernetesText = `(?i)(labels|annotations|nodeSelector)$`
 var (
 	// Helm reads values files.
 	Helm = &Dialect{
-		consumer: "Helm", limits: propLimits, booleanWords: true, typedKeys: true, lateMergeWins: true, dropsBareDashes: true,
+		consumer: "Helm", limits: propLimits, booleanWords: true, typedKeys: true, lateMergeWins: true, dropsBareDashes: true, marksBlanks: true,
 		textFields: regexp.MustCompile(kubernetesText),
 	}
 	// Kubectl reads manifests.
 	Kubectl = &Dialect{
-		consumer: "kubectl", limits: propLimits, booleanWords: true, typedKeys: true, lateMergeWins: true, dropsBareDashes: true,
+		consumer: "kubectl", limits: propLimits, booleanWords: true, typedKeys: true, lateMergeWins: true, dropsBareDashes: true, marksBlanks: true,
 		textFields: regexp.MustCompile(kubernetesText + `|^tags$`),
 	}
 	// Nodeadm reads a NodeConfig.

@@ -116,7 +116,13 @@ func (n Node) Unexpanded() *Problem {
 	return &Problem{n.line, Unexpanded, why}
 }
 
-// Value returns the node as JSON would hold it: nil, a bool, int, uint64, float64 or string, or a []any or
+// Blank is the null of a key with nothing after it, which is often a section whose lines are commented out.
+type Blank struct{}
+
+// MarshalJSON implements json.Marshaler.
+func (Blank) MarshalJSON() ([]byte, error) { return []byte("null"), nil }
+
+// Value returns the node as JSON would hold it: nil, a Blank, a bool, int, uint64, float64 or string, or a []any or
 // map[string]any of those. No part of it is shared with another.
 func (n Node) Value(report func(*Problem)) any {
 	if problem := n.Unexpanded(); problem != nil {
@@ -142,7 +148,9 @@ func (n Node) Value(report func(*Problem)) any {
 		})
 		object := make(map[string]any, len(entries))
 		for _, entry := range entries {
-			object[entry.Key] = entry.Value(report)
+			if object[entry.Key] = entry.Value(report); n.dialect.marksBlanks && entry.Kind() == Null && entry.Text() == "" {
+				object[entry.Key] = Blank{}
+			}
 		}
 		return object
 	}

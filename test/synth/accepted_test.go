@@ -70,6 +70,58 @@ func TestAutoscaledNodesMayComeAfterTheirAutoscaler(t *testing.T) {
 	assert.True(t, template.ComesAfter(template.One(t, "EKS::Nodegroup"), template.One(t, "EKS::Addon")))
 }
 
+func TestWaitingForAutoscaledNodesClosesNoCycle(t *testing.T) {
+	dns := &eks.AddonProps{Name: "coredns"}
+	nested := func(stack awscdk.Stack) awscdk.NestedStack { return awscdk.NewNestedStack(stack, new("Inner"), nil) }
+	for name, build := range map[string]func(awscdk.Stack){
+		"the nodes use the waiter's role": func(s awscdk.Stack) {
+			cluster, group := importProd(s), autoscaled
+			k := karpenter.New(s, "Karpenter", cluster, &karpenter.Props{Version: "1.14"})
+			eks.WaitForNodes(k, cluster)
+			group.NodeRole = k.NodeRole()
+			eks.NewNodegroup(s, "Nodes", cluster, &group)
+		},
+		"the launch template refers to the waiter": func(s awscdk.Stack) {
+			cluster, group := importProd(s), autoscaled
+			group.Scripts = []string{"echo " + *eks.NewAddon(s, "Dns", cluster, dns).CfnAddon().AttrArn()}
+			eks.NewNodegroup(s, "Nodes", cluster, &group)
+		},
+		"a tag refers to the waiter": func(s awscdk.Stack) {
+			cluster, group := importProd(s), autoscaled
+			group.Tags = map[string]string{"dns": *eks.NewAddon(s, "Dns", cluster, dns).CfnAddon().Ref()}
+			eks.NewNodegroup(s, "Nodes", cluster, &group)
+		},
+		"the waiter is nested with the cluster": func(s awscdk.Stack) {
+			inner := nested(s)
+			cluster := prod(inner)
+			eks.NewAddon(inner, "Dns", cluster, dns)
+			eks.NewNodegroup(s, "Nodes", cluster, &autoscaled)
+		},
+		"the nodes are nested after the waiter": func(s awscdk.Stack) {
+			cluster, inner := importProd(s), nested(s)
+			inner.Node().AddDependency(eks.NewAddon(s, "Dns", cluster, dns))
+			eks.NewNodegroup(inner, "Nodes", cluster, &autoscaled)
+		},
+		"the CNI's role is outside the cluster's nested stack": func(s awscdk.Stack) {
+			cluster := prod(nested(s), func(p *eks.ClusterProps) { p.NodeRole.NoCNIPolicy = true })
+			eks.NewPodIdentity(s, "Cni", cluster, &eks.PodIdentityProps{Namespace: "kube-system", ServiceAccount: "aws-node"})
+		},
+	} {
+		app := st.App(t)
+		build(st.Stack(app, "stack"))
+		template := st.Synth(t, app).Templates["stack"]
+		for _, resource := range template.Resources {
+			assert.False(t, template.ComesAfter(resource, resource), "%s: %s", name, resource.ID)
+		}
+	}
+
+	app, stack, cluster := workers(t)
+	eks.NewAddon(stack, "Dns", cluster, dns)
+	eks.NewNodegroup(nested(stack), "Nodes", cluster, &autoscaled)
+	template := st.Synth(t, app).Templates["workers"]
+	assert.True(t, template.ComesAfter(template.One(t, "EKS::Addon"), template.One(t, "CloudFormation::Stack")))
+}
+
 func TestCNIWithAPodIdentityOfItsOwn(t *testing.T) {
 	cni := eks.PodIdentityProps{Namespace: "kube-system", ServiceAccount: "aws-node", ManagedPolicies: []string{"AmazonEKS_CNI_Policy"}}
 	build := func(add func(app awscdk.App, home awscdk.Stack, cluster eks.ICluster)) awscdk.App {
@@ -158,4 +210,37 @@ func TestYourHelmValuesWinWithAWarning(t *testing.T) {
 	app, k := karpenterApp(t, "1.35", karpenter.Props{Version: "1.14", ExtraHelmValues: "settings: {interruptionQueue: mine}"})
 	assert.Contains(t, k.HelmValues(), "interruptionQueue: mine")
 	st.Warned(t, app, "value-reserved")
+}
+
+func TestHelmValuesThatRepeatTheLibrarysAreSilent(t *testing.T) {
+	app, _ := karpenterApp(t, "1.35", karpenter.Props{
+		Version: "1.14", ExtraHelmValues: "settings: {clusterName: prod, interruptionQueue: karpenter-prod}\nserviceAccount: {name: karpenter}",
+	})
+	st.Warned(t, app)
+	for region, want := range map[string][]string{"eu-west-1": nil, "us-east-1": {"value-reserved"}, "''": {"value-reserved"}} {
+		app = st.App(t)
+		stack := st.StackIn(app, "addons", account, "eu-west-1")
+		autoscaler.New(stack, "Autoscaler", importProd(stack), &autoscaler.Props{ExtraHelmValues: "awsRegion: " + region})
+		st.Warned(t, app, want...)
+	}
+}
+
+func TestSpecsAsKarpentersExamplesHaveThem(t *testing.T) {
+	app, k := karpenterApp(t, "1.35", karpenter.Props{
+		Version: "1.14", NodeClasses: map[string]karpenter.NodeClass{"default": {ImageAlias: "al2023@latest", Spec: "role: nodes"}},
+		NodePools: map[string]karpenter.NodePool{"whole": {Spec: "apiVersion: karpenter.sh/v1\nkind: NodePool\nspec: {weight: 1}"}},
+	})
+	assert.Contains(t, k.Manifests(), "role: nodes")
+	assert.NotContains(t, k.Manifests(), "instanceProfile")
+	assert.Contains(t, st.Warned(t, app, "settings-doubtful"), "a whole manifest")
+}
+
+func TestKeyWithNothingAfterItLeavesTheChartsDefaults(t *testing.T) {
+	app, stack, cluster := workers(t)
+	a := autoscaler.New(stack, "Autoscaler", cluster, &autoscaler.Props{Kubectl: withKubectl(), ExtraHelmValues: "extraArgs:\n  # v: 4\naffinity: null"})
+	assert.Contains(t, a.HelmValues(), "extraArgs: null\n", "for GitOps, the text keeps its meaning")
+	assert.Contains(t, st.Warned(t, app, "yaml-ambiguous"), "nothing follows extraArgs")
+	values := st.Synth(t, app).Templates["workers"].One(t, "Custom::AWSCDK-EKS-HelmChart").Text("Values")
+	assert.NotContains(t, values, "extraArgs")
+	assert.Contains(t, values, `"affinity":null`)
 }

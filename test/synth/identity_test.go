@@ -86,7 +86,7 @@ func TestTwoStacksNeverShareAName(t *testing.T) {
 
 	app = st.App(t)
 	platform(app, "prod", "gpu", awscdk.StackProps{})
-	eks.NewNodegroup(st.Stack(app, "prod-gpu"), "Nodes", importProd(app), nil)
+	roleFor(st.Stack(app, "prod-gpu"), "Role", "ec2.amazonaws.com")
 	st.Refused(t, app, "already-declared")
 
 	app = st.App(t)
@@ -95,12 +95,44 @@ func TestTwoStacksNeverShareAName(t *testing.T) {
 	st.Warned(t, app)
 
 	// One name on purpose suits stacks that are deployed with different credentials.
-	for id, stack := range map[string]awscdk.StackProps{"?name-may-collide": {}, "already-declared": inEnv(account, "eu-west-1")} {
+	for _, stack := range []awscdk.StackProps{{}, inEnv(account, "eu-west-1")} {
 		app, stack.StackName = st.App(t), new("eks")
 		platform(app, "dev", "gpu", stack)
 		platform(app, "live", "gpu", stack)
-		st.Raises(t, app, id)
+		st.Warned(t, app, "name-may-collide")
 	}
+	app = st.App(t)
+	prod(st.Stack(app, "eks"))
+	roleFor(awscdk.NewStack(app, new("eks-dev"), &awscdk.StackProps{StackName: new("eks")}), "Role", "ec2.amazonaws.com")
+	st.Warned(t, app, "name-may-collide")
+}
+
+func TestOneProfileNameForStacksWithoutAnAccount(t *testing.T) {
+	app := st.App(t)
+	for _, name := range []string{"dev", "live"} {
+		prod(st.Stack(app, name), func(p *eks.ClusterProps) { p.Name, p.NodeRole.InstanceProfileName = name, "nodes" })
+	}
+	st.Warned(t, app, "name-may-collide")
+
+	app = st.App(t)
+	for _, region := range []string{"eu-west-1", "eu-west-2"} {
+		stack := st.Stack(awscdk.NewStage(app, &region, &awscdk.StageProps{Env: inEnv("", region).Env}), "scaling")
+		karpenter.New(stack, "Karpenter", importProd(stack), &karpenter.Props{Version: "1.14"})
+	}
+	st.Warned(t, app, "name-may-collide")
+}
+
+func TestTwoHandlesOnOneClusterShareTheirObjects(t *testing.T) {
+	app := st.App(t)
+	home, other := st.Stack(app, "cluster"), st.Stack(app, "other")
+	cluster := prod(home)
+	described := func(stack awscdk.Stack, id, group string) eks.ICluster {
+		return eks.ClusterFromAttributes(stack, id, &eks.ClusterAttributes{Name: "prod", Version: "1.35", SecurityGroupID: group})
+	}
+	assert.Same(t, cluster.SecurityGroup(home), described(home, "Same", cluster.SecurityGroupID(home)).SecurityGroup(home))
+	assert.Same(t, cluster.SecurityGroup(other), described(other, "Literal", "sg-0a").SecurityGroup(other))
+	assert.Same(t, cluster.SecurityGroup(other), described(other, "Partial", "").SecurityGroup(other))
+	assert.NoError(t, stacks.Synth(app))
 }
 
 func TestIAMNamesAreAccountWideAndIgnoreCase(t *testing.T) {
@@ -129,4 +161,13 @@ func TestIAMNamesAreAccountWideAndIgnoreCase(t *testing.T) {
 			st.Warned(t, two(inEnv(account, "eu-west-1"), inEnv("444455556666", "eu-west-1")))
 		})
 	}
+}
+
+func TestGrantToARoleWhoseNameIsHidden(t *testing.T) {
+	app, stack, cluster := workers(t)
+	hidden := eks.ClusterFromAttributes(stack, "Hidden", &eks.ClusterAttributes{Name: "prod", Version: "1.35", NodeRoleArn: *awscdk.Fn_ImportValue(new("role"))})
+	for _, c := range []eks.ICluster{cluster, hidden} {
+		c.NodeRole().Grantee(stack).AddToPrincipalPolicy(allow("s3:GetObject", "arn:aws:s3:::input/*"))
+	}
+	st.Warned(t, app, "role-unnamed")
 }

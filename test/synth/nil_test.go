@@ -53,14 +53,20 @@ func TestTypedNilIsNil(t *testing.T) {
 }
 
 func TestEmptyConstructsAreReported(t *testing.T) {
-	app, stack, cluster := workers(t)
+	app, stack, _ := workers(t)
 	everyConstruct(stack, &eks.Cluster{}, true)
 	everyStack(awscdk.NewStage(app, new("stage"), nil), &eks.Cluster{}, true)
 	kubectl.New(stack, "Kubectl", &eks.Cluster{}, withKubectl())
-	eks.NewNodegroup(stack, "Roleless", cluster, &props{NodeRole: &eks.NodeRole{}})
 	report := st.Refused(t, app, "required")
-	for _, want := range []string{"workers/Nodegroup: the cluster is nil or empty", "workers/Karpenter: the cluster is nil or empty", "Roleless: NodeRole: is an empty NodeRole"} {
+	for _, want := range []string{"workers/Nodegroup: the cluster is nil or empty", "workers/Karpenter: the cluster is nil or empty"} {
 		assert.Contains(t, report, want)
+	}
+
+	type wrapped struct{ *eks.NodeRole }
+	for _, role := range []eks.INodeRole{&eks.NodeRole{}, wrapped{}} {
+		app, stack, cluster := workers(t)
+		eks.NewNodegroup(stack, "Nodes", cluster, &props{NodeRole: role})
+		st.Warned(t, app, "role-empty")
 	}
 }
 
@@ -82,5 +88,9 @@ func TestWhatHasNoAppPanicsWithAMessage(t *testing.T) {
 		assert.PanicsWithError(t, "ekskit: this Cluster is nil or empty. Use the one that eks.NewCluster returns", func() { empty.Arn(stack) })
 	}
 	assert.PanicsWithError(t, "ekskit: this NodeRole is nil or empty. Use the one that eks.NewNodeRole returns", func() { new(eks.NodeRole).Arn(stack) })
+	platform := stacks.NewPlatform(st.App(t), "prod", nil)
+	const lacking = " is nil. A platform has one only if its props ask for it: check them, and the key"
+	assert.PanicsWithError(t, "ekskit: this NodegroupStack"+lacking, func() { platform.NodegroupStack("typo").NodeRole() })
+	assert.PanicsWithError(t, "ekskit: this KarpenterStack"+lacking, func() { platform.KarpenterStack().Karpenter() })
 	assert.ErrorContains(t, stacks.Synth(nil), "the app is nil")
 }

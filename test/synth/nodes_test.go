@@ -62,13 +62,18 @@ func TestKarpenterNeedsANodeForEachReplica(t *testing.T) {
 		values string
 		short  bool
 	}{
-		"one node":                  {map[string]props{"a": one}, "", true},
-		"one node and one replica":  {map[string]props{"a": one}, "replicas: 1", false},
-		"two groups of one":         {map[string]props{"a": one, "b": one}, "", false},
-		"two nodes and three":       {map[string]props{"a": {}}, "replicas: 3", true},
-		"the others are tainted":    {map[string]props{"a": one, "b": tainted}, "", true},
-		"the taint is tolerated":    {map[string]props{"a": one, "b": tainted}, "tolerations: [{operator: Exists}]", false},
-		"replicas may share a node": {map[string]props{"a": one}, "affinity: {podAntiAffinity: null}", false},
+		"one node":                   {map[string]props{"a": one}, "", true},
+		"one node and one replica":   {map[string]props{"a": one}, "replicas: 1", false},
+		"two groups of one":          {map[string]props{"a": one, "b": one}, "", false},
+		"two nodes and three":        {map[string]props{"a": {}}, "replicas: 3", true},
+		"the others are tainted":     {map[string]props{"a": one, "b": tainted}, "", true},
+		"the taint is tolerated":     {map[string]props{"a": one, "b": tainted}, "tolerations: [{operator: Exists}]", false},
+		"another taint is tolerated": {map[string]props{"a": one, "b": tainted}, "tolerations: [{key: CriticalAddonsOnly, operator: Exists}]", true},
+		"the default is repeated":    {map[string]props{"a": one}, "affinity: {podAntiAffinity: {requiredDuringSchedulingIgnoredDuringExecution: [{topologyKey: kubernetes.io/hostname}]}}", true},
+		"a preference is added":      {map[string]props{"a": one}, "affinity: {podAntiAffinity: {preferredDuringSchedulingIgnoredDuringExecution: []}}", true},
+		"a selector leaves one":      {map[string]props{"a": {Scaling: one.Scaling, Labels: map[string]string{"role": "system"}}, "b": {}}, "nodeSelector: {role: system}", true},
+		"a selector on EKS's label":  {map[string]props{"a": {}}, "nodeSelector: {eks.amazonaws.com/capacityType: ON_DEMAND}", false},
+		"replicas may share a node":  {map[string]props{"a": one}, "affinity: {podAntiAffinity: null}", false},
 	} {
 		app := st.App(t)
 		stacks.NewPlatform(app, "prod", &stacks.PlatformProps{
@@ -82,5 +87,19 @@ func TestKarpenterNeedsANodeForEachReplica(t *testing.T) {
 		} else {
 			assert.Empty(t, assembly.Warnings, name)
 		}
+	}
+}
+
+func TestAnOlderTemplateVersionKeepsItsImage(t *testing.T) {
+	app, stack, cluster := workers(t)
+	mine := awsec2.NewLaunchTemplate(stack, new("Mine"), &awsec2.LaunchTemplateProps{InstanceType: awsec2.NewInstanceType(new("m7g.large"))})
+	for id, version := range map[string]string{"Pinned": "1", "ByDefault": *mine.DefaultVersionNumber()} {
+		eks.NewNodegroup(stack, id, cluster, &props{LaunchTemplate: eks.LaunchTemplate{ID: *mine.LaunchTemplateId(), Version: version}})
+	}
+	st.Warned(t, app, "template-unfit")
+	groups := st.Synth(t, app).Templates["workers"].All("EKS::Nodegroup")
+	require.Len(t, groups, 2)
+	for _, group := range groups {
+		assert.Equal(t, "AL2023_x86_64_STANDARD", group.Text("AmiType"))
 	}
 }

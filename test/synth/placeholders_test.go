@@ -351,11 +351,30 @@ func TestMistakesBesideAPlaceholder(t *testing.T) {
 	// Until the OS is known, nothing says whether it takes these settings.
 	app, stack, cluster := workers(t)
 	eks.NewNodegroup(stack, "Nodes", cluster, &props{OS: placeholder, BottlerocketSettings: "settings.motd = 'a'"})
-	assert.Contains(t, st.Warned(t, app, "lookup-pending"), "only Bottlerocket reads these")
+	st.Raises(t, app, "?lookup-pending")
+	assert.Contains(t, strings.Join(st.Synth(t, app).Warnings, "\n"), "only Bottlerocket reads these. Remove them, or set OS to eks.Bottlerocket. This is checked again")
 }
 
 func TestDynamicReferenceCannotBeSplit(t *testing.T) {
 	app, stack, cluster := workers(t)
 	eks.NewPodIdentity(stack, "Pod", cluster, &eks.PodIdentityProps{Namespace: "a", ServiceAccount: "b", OIDCProviderArn: "{{resolve:ssm:/provider}}"})
 	assert.Contains(t, st.Refused(t, app, "literal-needed"), "cannot split the dynamic reference")
+}
+
+func TestValuesDerivedFromPlaceholders(t *testing.T) {
+	const placeholder = "dummy-value-for-/a"
+	app, stack, cluster := workers(t)
+	eks.NewNodegroup(stack, "Upper", cluster, &props{Capacity: eks.Capacity(strings.ToUpper(placeholder))})
+	filtered := eks.ClusterFromAttributes(stack, "Filtered", &eks.ClusterAttributes{Name: "other", Version: "1.35", NodeRoleArn: placeholder})
+	eks.NewNodegroup(stack, "Nodes", filtered, nil)
+	for _, name := range []string{"a", "b"} {
+		eks.NewPodIdentity(stack, name, cluster, &eks.PodIdentityProps{
+			Namespace: "apps", ServiceAccount: name, ExistingRoleArn: "arn:aws:iam::123456789012:role/DUMMY_ARN",
+			InlinePolicies: map[string]string{"big": policyOfSize(6000, "arn:")},
+		})
+	}
+	require.NoError(t, stacks.Synth(app))
+
+	_, template, _ := synthNodegroup(t, props{NodeConfig: "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec:\n  kubelet:\n    flags: [--a=" + placeholder + "]"})
+	assert.Contains(t, template.Text("LaunchTemplateData.UserData"), placeholder, "text around a placeholder is kept")
 }

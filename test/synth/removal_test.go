@@ -96,7 +96,7 @@ func TestRemovingClusterProps(t *testing.T) {
 		{"CNI cleared", "default", "", nil},
 		{"CNI role", "CNI disabled", "OUTAGE addon-role-removed", naming("ClearPodIdentities")},
 		{"CNI cleared", "CNI disabled", "", nil},
-		{"Windows", "default", "FAILS removal-ignored", naming(`"{}"`, "CoreAddons.VpcCNI")},
+		{"Windows", "default", "FAILS removal-ignored", naming(`"{}"`, "CoreAddons")},
 		{"Windows", "CNI reset", "", nil},
 		{"CNI reset", "default", "", nil},
 		{"harmless", "default", "", nil},
@@ -265,4 +265,21 @@ func TestUndoingPropsConflictWithWhatTheyUndo(t *testing.T) {
 	} {
 		assert.ErrorContains(t, err, want)
 	}
+}
+
+func TestClearingTheCNIsRoleNeedsThePolicyOnTheNodes(t *testing.T) {
+	cluster := func(addons eks.CoreAddons, noPolicy bool) version {
+		return func(stack awscdk.Stack) {
+			prod(stack, func(p *eks.ClusterProps) { p.CoreAddons, p.NodeRole.NoCNIPolicy = addons, noPolicy })
+		}
+	}
+	cleared := eks.CoreAddons{VpcCNI: eks.CoreAddon{ClearPodIdentities: true}}
+	deployInSteps(t, map[string]version{
+		"own role": cluster(eks.CoreAddons{VpcCNIRole: true}, true), "nothing": cluster(cleared, true), "node role": cluster(cleared, false),
+		"a comment": cluster(eks.CoreAddons{KubeProxy: eks.CoreAddon{Configuration: "# none yet\n"}}, false), "defaults": cluster(eks.CoreAddons{}, false),
+	}, []step{
+		{"own role", "nothing", "OUTAGE node-policy-removed", naming("gives up its own role")},
+		{"own role", "node role", "", nil},
+		{"a comment", "defaults", "", nil},
+	})
 }

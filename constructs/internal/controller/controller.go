@@ -3,6 +3,7 @@ package controller
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
@@ -52,24 +53,38 @@ type ServiceAccount struct {
 	Annotations map[string]string `json:"annotations,omitempty"`
 }
 
-// CheckValues reads the user's Helm values, and warns of those that would part the chart from its IAM resources.
-func CheckValues(l *check.List, source string, reserved ...string) values.Tree {
+// CheckValues reads the user's Helm values. reserved lists the paths that tie the chart to its AWS resources.
+func CheckValues(l *check.List, source string, reserved []string) values.Tree {
 	tree := values.Check(l, "ExtraHelmValues", source, yamldoc.Helm)
 	for _, path := range reserved {
-		if values.Has(tree, path) {
-			l.Warnf("value-reserved", "ExtraHelmValues", "%s replaces a value that this construct sets to match its AWS resources, so the controller may be denied or never start. Remove it.", path)
-		} else if section := dropNullAbove(tree, path); section != "" {
+		if section := dropNullAbove(tree, path); section != "" {
 			l.Warnf("value-null-ignored", "ExtraHelmValues", "%s is null or empty, which would delete %s, so it is ignored. Remove it, or set single values under it to null.", section, path)
 		}
 	}
 	return tree
 }
 
+// WarnOfReplaced names the reserved values for which the user gives something else than the construct does.
+func WarnOfReplaced(site cdkapp.Site, overrides values.Tree, own map[string]string) {
+	site.Check(func(l *check.List) {
+		for _, path := range check.SortedKeys(own) {
+			given, set := values.Get(overrides, path)
+			text := fmt.Sprint(given)
+			if values.IsNull(given) {
+				text = ""
+			}
+			if set && (text == "" && own[path] != "" || cdkapp.Differ(text, own[path])) {
+				l.Warnf("value-reserved", "ExtraHelmValues", "%s is %q, and the controller's AWS resources are made for %q. Remove it, unless you provide those yourself.", path, text, own[path])
+			}
+		}
+	})
+}
+
 // dropNullAbove removes a null that stands for a section around a dotted path, and returns the section's own path.
 func dropNullAbove(tree values.Tree, path string) string {
 	keys := strings.Split(path, ".")
 	for i, key := range keys[:len(keys)-1] {
-		if value, given := tree[key]; given && value == nil {
+		if value, given := tree[key]; given && values.IsNull(value) {
 			delete(tree, key)
 			return strings.Join(keys[:i+1], ".")
 		}

@@ -2,6 +2,7 @@ package controller
 
 import (
 	"encoding/json"
+	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awseksv2"
@@ -20,6 +21,7 @@ type Chart struct {
 
 // Install adds the release, and has CloudFormation wait until its pods are ready.
 func (c Chart) Install(site cdkapp.Site, id string, cluster awseksv2.ICluster) awseksv2.HelmChart {
+	c.Values = withoutBlanks(site, "ExtraHelmValues", c.Values)
 	props := &awseksv2.HelmChartProps{
 		Cluster: cluster, Chart: &c.Name, Release: &c.Name, Repository: &c.Repository, Version: &c.Version, Namespace: &c.Namespace,
 		Wait: jsii.Bool(true), Timeout: awscdk.Duration_Minutes(jsii.Number(10)),
@@ -50,6 +52,7 @@ func (c Chart) checkCharacters(l *check.List) {
 
 // Apply adds one Kubernetes object.
 func Apply(site cdkapp.Site, id string, cluster awseksv2.ICluster, object values.Tree) awseksv2.KubernetesManifest {
+	object = withoutBlanks(site, id, object)
 	props := &awseksv2.KubernetesManifestProps{Cluster: cluster, Manifest: &[]*values.Tree{}, Prune: jsii.Bool(false)}
 	exact := lostInJavaScript(object)
 	if !exact {
@@ -60,4 +63,16 @@ func Apply(site cdkapp.Site, id string, cluster awseksv2.ICluster, object values
 		setJSON(site, manifest, "Manifest", []any{object})
 	}
 	return manifest
+}
+
+// withoutBlanks keeps what deployed stacks have. Passed on as null, a blank key would delete a whole section of a
+// chart's defaults, without which many charts do not render.
+func withoutBlanks(site cdkapp.Site, field string, tree values.Tree) values.Tree {
+	kept, blanks := values.WithoutBlanks(tree)
+	if len(blanks) > 0 {
+		site.Check(func(l *check.List) {
+			l.Warnf("yaml-ambiguous", field, "nothing follows %.200s, which is left out and not passed on as null. Remove the key, or write null after it.", strings.Join(blanks, ", "))
+		})
+	}
+	return kept
 }

@@ -1,0 +1,64 @@
+package cdkapp
+
+import (
+	"regexp"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/constructs-go/constructs/v10"
+)
+
+func resourcesUnder(scope constructs.IConstruct) (resources []awscdk.CfnResource) {
+	for _, construct := range *scope.Node().FindAll(constructs.ConstructOrder_PREORDER) {
+		if resource, ok := construct.(awscdk.CfnResource); ok {
+			resources = append(resources, resource)
+		}
+	}
+	return resources
+}
+
+// standInFor returns a resource as the template of s has it: itself, or the nested stack that holds it.
+func (s *Stack) standInFor(resource awscdk.CfnResource) awscdk.CfnResource {
+	for owner := At(resource).Stack; owner != s && owner != owner.Top; owner = At(resource).Stack {
+		resource = owner.CDK.NestedStackResource()
+	}
+	return resource
+}
+
+var reference = regexp.MustCompile(`"(?:Ref|Fn::GetAtt)":\[?"(\w+)"|\$\{(\w+)[.}]`)
+
+// neededBy returns the paths of a resource of s, and of all that CloudFormation must create before it. It follows
+// dependencies and references, but cannot see those in overrides.
+func (s *Stack) neededBy(resource awscdk.CfnResource) map[string]bool {
+	byID := Once(At(resource), Key("logical ids", s.Path), s.resourcesByID)
+	paths := map[string]bool{}
+	var visit func(awscdk.CfnResource)
+	visit = func(resource awscdk.CfnResource) {
+		path := *resource.Node().Path()
+		if paths[path] {
+			return
+		}
+		paths[path] = true
+		for _, dependency := range *resource.ObtainDependencies() {
+			if earlier, ok := dependency.(awscdk.CfnResource); ok {
+				visit(earlier)
+			}
+		}
+		for _, match := range reference.FindAllSubmatch(ResolvedJSON(s, resource.CfnProperties()), -1) {
+			if earlier, ok := byID[string(match[1])+string(match[2])]; ok {
+				visit(earlier)
+			}
+		}
+	}
+	visit(resource)
+	return paths
+}
+
+func (s *Stack) resourcesByID() map[string]awscdk.CfnResource {
+	byID := map[string]awscdk.CfnResource{}
+	for _, resource := range resourcesUnder(s.CDK) {
+		if id, known := s.CDK.Resolve(resource.LogicalId()).(string); known && At(resource).Stack == s {
+			byID[id] = resource
+		}
+	}
+	return byID
+}
