@@ -28,10 +28,10 @@ func checkSpec(l *check.List, raw string) {
 // readSpec is for a spec whose problems checkSpec reports.
 func readSpec(raw string) values.Tree { return values.Read(raw, yamldoc.Kubectl).Tree }
 
-// newManifest lays the user's raw spec over the typed one. A null stays: Kubernetes takes it as a field that is not set.
-func newManifest(apiVersion, kind, name string, spec values.Tree, raw string) manifest {
+// newManifest lays the user's spec over the typed one. A null stays: Kubernetes takes it as a field that is not set.
+func newManifest(apiVersion, kind, name string, spec, overrides values.Tree) manifest {
 	return manifest{kind: kind, name: name, tree: values.Tree{
-		"apiVersion": apiVersion, "kind": kind, "metadata": values.Tree{"name": name}, "spec": values.Merge(spec, readSpec(raw)),
+		"apiVersion": apiVersion, "kind": kind, "metadata": values.Tree{"name": name}, "spec": values.Merge(spec, overrides),
 	}}
 }
 

@@ -174,7 +174,8 @@ func (c NodeClass) manifest(name, cluster, instanceProfile string) manifest {
 		Disks:           []blockDevice{encryptedDisk(ami.Image{OS: string(family.os)}.DataDevice(), cmp.Or(c.DiskGiB, 50))},
 		InstanceProfile: instanceProfile, Tags: c.InstanceTags, UserData: text.Clean(c.UserData),
 	}
-	if !values.IsNull(readSpec(c.Spec)["role"]) { // the CRD takes exactly one of the two
+	overrides := readSpec(c.Spec)
+	if !values.IsNull(overrides["role"]) { // the CRD takes exactly one of the two
 		spec.InstanceProfile = ""
 	}
 	if len(c.ImageIDs) > 0 {
@@ -190,5 +191,5 @@ func (c NodeClass) manifest(name, cluster, instanceProfile string) manifest {
 	if c.IMDS == eks.IMDSPods {
 		spec.Metadata.HopLimit = 2
 	}
-	return newManifest(nodeClassGroup+"/v1", nodeClassKind, name, values.Of(spec), c.Spec)
+	return newManifest(nodeClassGroup+"/v1", nodeClassKind, name, values.Of(spec), overrides)
 }

@@ -225,7 +225,7 @@ func (p NodePool) manifest(name string) manifest {
 	if p.OnlyWhenEmpty {
 		disruption.Policy = "WhenEmpty"
 	}
-	m := newManifest("karpenter.sh/v1", "NodePool", name, values.Of(spec), p.Spec)
+	m := newManifest("karpenter.sh/v1", "NodePool", name, values.Of(spec), readSpec(p.Spec))
 	m.nodeClass = p.nodeClass()
 	return m
 }

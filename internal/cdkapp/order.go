@@ -10,16 +10,27 @@ import (
 
 // DeployAfter orders the stacks of two sites. Across stages that is left to the pipeline.
 func (s Site) DeployAfter(producer Site) {
-	from, to := s.Stack.Top, producer.Stack.Top
-	if from == to || from.Stage != to.Stage || !s.SameApp(producer) {
+	if !s.canOrder(producer) {
 		return
 	}
+	from, to := s.Stack.Top, producer.Stack.Top
 	Once(s, Key("after", from.Path, to.Path), func() bool {
-		err := Try(func() { from.CDK.AddStackDependency(to.CDK, jsii.String(s.Path+" uses "+producer.Path)) })
-		return err == nil || s.Check(func(l *check.List) {
+		return s.order(producer) == nil || s.Check(func(l *check.List) {
 			l.Errorf("stack-cycle", "", "it uses %s, so the stack %s must deploy after %s, which already depends on it. Move one of the two constructs.",
 				producer.Path, from.Path, to.Path)
 		})
+	})
+}
+
+func (s Site) canOrder(producer Site) bool {
+	from, to := s.Stack.Top, producer.Stack.Top
+	return from != to && from.Stage == to.Stage && s.SameApp(producer)
+}
+
+// order fails when CDK finds that the dependency would close a cycle.
+func (s Site) order(producer Site) error {
+	return Try(func() {
+		s.Stack.Top.CDK.AddStackDependency(producer.Stack.Top.CDK, jsii.String(s.Path+" uses "+producer.Path))
 	})
 }
 
@@ -41,10 +52,8 @@ func (s *Stack) DeploysAfter() map[string]bool {
 
 // DeployAfterIfPossible is DeployAfter for an order that gives way to any other that the app sets.
 func (s Site) DeployAfterIfPossible(producer Site) {
-	if from, to := s.Stack.Top, producer.Stack.Top; from != to && from.Stage == to.Stage {
-		s.onceOrdered(func() {
-			_ = Try(func() { from.CDK.AddStackDependency(to.CDK, jsii.String(s.Path+" uses "+producer.Path)) }) // CDK refuses a cycle
-		})
+	if s.canOrder(producer) {
+		s.onceOrdered(func() { _ = s.order(producer) })
 	}
 }
 

@@ -46,8 +46,9 @@ func (l *List) In(field string) *List { return &List{parent: l, prefix: field} }
 func (l *List) Errorf(id, field, format string, args ...any) {
 	text := fmt.Sprintf(format, args...)
 	for _, arg := range args {
-		if value, isText := arg.(string); isText && !strings.Contains(text, Unexpanded(value)) {
-			text += " " + Unexpanded(value)
+		value, _ := arg.(string)
+		if why := Unexpanded(value); !strings.Contains(text, why) {
+			text += " " + why
 		}
 	}
 	l.Add(Finding{ID: id, Field: field, Text: text})

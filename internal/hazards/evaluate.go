@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/ekskit/ekskit/internal/assembly"
+	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/iamdoc"
 	"github.com/ekskit/ekskit/internal/values"
 )
@@ -67,7 +68,7 @@ func (s *stack) evaluate(node any) any {
 				return s.condition(name)
 			case key == "Fn::If":
 				return s.choose(element)
-			case key == "Ref" || strings.HasPrefix(key, "Fn::"):
+			case check.IsFunctionKey(key):
 				return s.call(key, s.evaluate(element))
 			}
 			if evaluated := s.evaluate(element); evaluated != nil {

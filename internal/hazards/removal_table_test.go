@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ekskit/ekskit/internal/assembly"
+	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/values"
 )
 
@@ -48,7 +49,7 @@ func (c census) add(kind, prefix string, node any) {
 		}
 	case values.Tree:
 		for key := range value {
-			if key == "Ref" || strings.HasPrefix(key, "Fn::") {
+			if check.IsFunctionKey(key) {
 				return
 			}
 		}

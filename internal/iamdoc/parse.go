@@ -74,7 +74,7 @@ func checkSyntax(policy string) error {
 		return errors.New("the text is nested far deeper than any IAM policy. Check that this is the right file")
 	case strings.HasPrefix(policy, "arn:"):
 		fix = "An ARN belongs in ManagedPolicies"
-	case token.In(policy) && strings.TrimSpace(token.Strip(policy)) == "":
+	case token.Only(policy):
 		return errors.New("the whole text is a CDK token, so it cannot be read at synthesis. Give the JSON itself, with tokens only inside its strings")
 	case token.In(bare):
 		fix = "A CDK token can only stand inside a string: put it in quotes"

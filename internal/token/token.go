@@ -58,6 +58,9 @@ func Replace(s string, with func(token string) string) string {
 // Strip removes the tokens from s, which leaves a lower bound on its deployed length.
 func Strip(s string) string { return Replace(s, func(string) string { return "" }) }
 
+// Only reports whether s holds a token, and nothing else but white space.
+func Only(s string) bool { return In(s) && strings.TrimSpace(Strip(s)) == "" }
+
 // Literal returns s, or "" when it holds a token.
 func Literal(s string) string {
 	if In(s) {

@@ -73,8 +73,9 @@ var otherFormats = []format{
 // checkScripts warns of the scripts in which a pattern matches a line that seems to run.
 func checkScripts(l *check.List, scripts []string, pattern *regexp.Regexp, why string) {
 	for i, script := range scripts {
-		if lines := commandLines(script); slices.ContainsFunc(lines, pattern.MatchString) {
-			l.Warnf("script-bootstraps", check.Index("Scripts", i), "%.80q: %s", lines[slices.IndexFunc(lines, pattern.MatchString)], why)
+		lines := commandLines(script)
+		if at := slices.IndexFunc(lines, pattern.MatchString); at >= 0 {
+			l.Warnf("script-bootstraps", check.Index("Scripts", i), "%.80q: %s", lines[at], why)
 		}
 	}
 }

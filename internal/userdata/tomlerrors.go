@@ -19,7 +19,7 @@ var (
 
 // explainTOML gives the cause of a parser's error and the fix, without the parser's Go types.
 func explainTOML(source string, err error) string {
-	if token.In(source) && strings.TrimSpace(token.Strip(source)) == "" {
+	if token.Only(source) {
 		return "the whole text is a CDK token, so it cannot be read at synthesis. Give the TOML itself, with tokens only inside its strings."
 	}
 	where, bare := "", ""

@@ -128,7 +128,7 @@ func cleaned(l *check.List, in Input) Input {
 	}
 	in.Scripts = scripts
 	for _, settings := range []*string{&in.NodeConfig, &in.BottlerocketSettings} {
-		if l.AwaitsLookup(*settings) && strings.TrimSpace(token.Strip(*settings)) == "" {
+		if l.AwaitsLookup(*settings) && token.Only(*settings) {
 			*settings = ""
 		}
 	}

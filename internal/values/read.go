@@ -1,8 +1,6 @@
 package values
 
 import (
-	"strings"
-
 	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/text"
 	"github.com/ekskit/ekskit/internal/token"
@@ -65,7 +63,7 @@ func Read(source string, dialect *yamldoc.Dialect) Reading {
 	if token.IsPlaceholder(source) {
 		return Reading{Tree: Tree{}}
 	}
-	if token.In(source) && strings.TrimSpace(token.Strip(source)) == "" {
+	if token.Only(source) {
 		return Reading{problems: []*yamldoc.Problem{{
 			Text: "the whole text is a CDK token, so it cannot be read at synthesis. Give the YAML or JSON itself, with tokens only inside its values.",
 		}}}
@@ -109,7 +107,7 @@ func read(source string, dialect *yamldoc.Dialect) Reading {
 
 // ReadPassedOn is Read for text that reaches its consumer as it is, with its tokens resolved.
 func ReadPassedOn(source string, dialect *yamldoc.Dialect) Reading {
-	if strings.TrimSpace(token.Strip(source)) != "" {
+	if !token.Only(source) {
 		source = token.Replace(source, func(encoded string) string {
 			if token.IsPlaceholder(encoded) {
 				return encoded

@@ -98,7 +98,7 @@ func suspectNear(source string, near int, inBrackets bool) *Problem {
 			return problemf(number, Invalid, "this line is a Markdown fence. Remove it.")
 		case strings.HasPrefix(strings.TrimSpace(line), "//"):
 			return problemf(number, Invalid, "neither YAML nor JSON has comments that begin with //. Remove this one, or begin it with #.")
-		case token.In(bare) && (inBrackets || strings.TrimSpace(token.Strip(bare)) == ""):
+		case token.Only(bare), inBrackets && token.In(bare):
 			return problemf(number, Invalid, "a CDK token stands here without quotes. It can only be a value or part of one: put that value in quotes.")
 		case why != "" && inBrackets:
 			return problemf(number, Invalid, "%s", why)

@@ -147,7 +147,7 @@ func Warned(t testing.TB, app awscdk.App, want ...string) string {
 	return strings.Join(assembly.Warnings, "\n")
 }
 
-// Raises is Warned for an id that begins with '?', and Refused for any other.
+// Raises is Refused, but an id that begins with '?' must be among the warnings of a synthesis that succeeds.
 func Raises(t testing.TB, app awscdk.App, id string) {
 	t.Helper()
 	if warning, isWarning := strings.CutPrefix(id, "?"); isWarning {
