@@ -70,7 +70,7 @@ func (p PlatformProps) checkKeys(l *check.List) {
 	checkIDs(l, "NodegroupStacks", p.NodegroupStacks)
 	for _, key := range check.SortedKeys(p.NodegroupStacks) {
 		if isReservedStackID(key) {
-			l.Errorf("construct-id", check.Key("NodegroupStacks", key), "the platform has a stack of this name itself. Choose another key.")
+			l.Report(check.ConstructID, check.Key("NodegroupStacks", key), "the platform has a stack of this name itself. Choose another key.")
 		}
 	}
 }

@@ -34,7 +34,7 @@ func initStack(stack awscdk.Stack, scope constructs.Construct, id string, props 
 	}
 	cdkapp.InitStack(stack, scope, id, &props).Check(func(l *check.List) {
 		if !valid && !token.IsPlaceholder(name) {
-			l.Errorf("stack-name", "", "CloudFormation refuses %q in a stack's name. Use up to 128 letters, digits and hyphens, beginning with a letter, as the id or as StackName.", strings.TrimPrefix(name, "prefix-"))
+			l.Report(check.StackName, "", "CloudFormation refuses %q in a stack's name. Use up to 128 letters, digits and hyphens, beginning with a letter, as the id or as StackName.", strings.TrimPrefix(name, "prefix-"))
 		}
 		checkProps(l)
 	})
@@ -44,7 +44,7 @@ func initStack(stack awscdk.Stack, scope constructs.Construct, id string, props 
 func checkIDs[V any](l *check.List, field string, entries map[string]V) {
 	for _, id := range check.SortedKeys(entries) {
 		if !usableID(id) && !token.IsPlaceholder(id) {
-			l.Errorf("construct-id", check.Key(field, id), "this key names a construct. Use letters, digits, '-', '_' and '.', beginning with a letter or digit, other than Default and Resource.")
+			l.Report(check.ConstructID, check.Key(field, id), "this key names a construct. Use letters, digits, '-', '_' and '.', beginning with a letter or digit, other than Default and Resource.")
 		}
 	}
 }

@@ -79,7 +79,7 @@ func (p Props) identity() eks.PodIdentityProps {
 
 func (p Props) check(l *check.List) values.Tree {
 	if p.Version != "" && !releasePattern.MatchString(p.Version) && !l.AwaitsLookup(p.Version) {
-		l.Errorf("version-format", "Version", "%q is not a release of Cluster Autoscaler. Give a literal such as 1.35.2.", p.Version)
+		l.Report(check.VersionFormat, "Version", "%q is not a release of Cluster Autoscaler. Give a literal such as 1.35.2.", p.Version)
 	}
 	l.Include(p.identity().Validate())
 	check.Exclusive(l, "AttachToNodeRole", p.AttachToNodeRole != nil, "the props of a role of its own", p.IRSA || p.OIDCProviderArn+p.RoleName+p.PermissionsBoundary != "")
@@ -102,13 +102,13 @@ func (p Props) release(l *check.List, cluster kube.Minor) string {
 	case match != nil:
 		version = strings.TrimPrefix(p.Version, "v")
 		if kube.ParseMinor(match[1]) != cluster {
-			l.Warnf("autoscaler-version", "Version", "%s simulates the scheduler of Kubernetes %s, and the cluster runs %s. Use a release of that minor.", version, match[1], cluster)
+			l.Report(check.AutoscalerVersion, "Version", "%s simulates the scheduler of Kubernetes %s, and the cluster runs %s. Use a release of that minor.", version, match[1], cluster)
 		}
 	case !known:
-		l.Warnf("autoscaler-version", "Version", "no release is known for Kubernetes %s, so %s is a guess. Set Version to one that exists.", cluster, version)
+		l.Report(check.AutoscalerVersion, "Version", "no release is known for Kubernetes %s, so %s is a guess. Set Version to one that exists.", cluster, version)
 	}
 	if cluster < 31 {
-		l.Warnf("autoscaler-misreads-taints", "Version", "before 1.31 the autoscaler ignores the taints of an empty nodegroup, and may grow it in vain. Upgrade the cluster, or keep tainted groups above zero.")
+		l.Report(check.AutoscalerMisreadsTaints, "Version", "before 1.31 the autoscaler ignores the taints of an empty nodegroup, and may grow it in vain. Upgrade the cluster, or keep tainted groups above zero.")
 	}
 	return version
 }
@@ -140,7 +140,7 @@ func New(scope constructs.Construct, id string, cluster eks.ICluster, props *Pro
 	a.cluster, a.chartVersion = cluster.Name(), cmp.Or(p.ChartVersion, releases.Chart)
 	if other, taken := cdkapp.First[*Autoscaler](a.site, a.cluster); taken {
 		a.site.Check(func(l *check.List) {
-			l.Warnf("declared-twice", "", "%s also sets up Cluster Autoscaler for %s, and two that run fight over the same groups. Remove one.", other.Site.Path, a.cluster)
+			l.Report(check.DeclaredTwice, "", "%s also sets up Cluster Autoscaler for %s, and two that run fight over the same groups. Remove one.", other.Site.Path, a.cluster)
 		})
 	}
 	cdkapp.Declare(a.site, a.cluster, a)

@@ -88,9 +88,9 @@ func mapRole(site cdkapp.Site, cluster awseks.Cluster, role eks.INodeRole, windo
 
 func checkMappable(l *check.List, site cdkapp.Site, cluster awseks.Cluster) {
 	if cluster.AuthenticationMode() == awseks.AuthenticationMode_API {
-		l.Errorf("aws-auth-unused", "", "the cluster uses API authentication and ignores aws-auth. Use eks.ClusterFromCDK and eks.NewNodeRole.")
+		l.Report(check.AWSAuthUnused, "", "the cluster uses API authentication and ignores aws-auth. Use eks.ClusterFromCDK and eks.NewNodeRole.")
 	}
 	if own := cdkapp.At(cluster).Stack; own != site.Stack {
-		l.Errorf("aws-auth-other-stack", "", "only the cluster's stack, %s, may write aws-auth. Make this there, and pass the result to the nodegroups' stacks.", own.Path)
+		l.Report(check.AWSAuthOtherStack, "", "only the cluster's stack, %s, may write aws-auth. Make this there, and pass the result to the nodegroups' stacks.", own.Path)
 	}
 }

@@ -66,7 +66,7 @@ func (a AccessPolicy) shortName() string {
 func (p AccessEntryProps) check(l *check.List) {
 	checkPrincipal(l, "PrincipalArn", p.PrincipalArn)
 	if len(p.Policies) > 20 {
-		l.Errorf("out-of-range", "Policies", "has %d policies, and EKS allows 20. Remove some.", len(p.Policies))
+		l.Report(check.OutOfRange, "Policies", "has %d policies, and EKS allows 20. Remove some.", len(p.Policies))
 	}
 	var names []string
 	for i, policy := range p.Policies {
@@ -77,20 +77,20 @@ func (p AccessEntryProps) check(l *check.List) {
 	check.WholeList(l, "Groups", p.Groups)
 	for i, group := range p.Groups {
 		if group == "" || reservedIdentity.MatchString(group) {
-			l.Errorf("kubernetes-identity", check.Index("Groups", i), "EKS refuses %q: a group may not be empty or begin with system:, eks:, aws:, amazon: or iam:. For system:masters, use ClusterAdminPolicy.", group)
+			l.Report(check.KubernetesIdentity, check.Index("Groups", i), "EKS refuses %q: a group may not be empty or begin with system:, eks:, aws:, amazon: or iam:. For system:masters, use ClusterAdminPolicy.", group)
 		}
 	}
 	if reservedIdentity.MatchString(p.Username) {
-		l.Errorf("kubernetes-identity", "Username", "EKS refuses %q: it may not begin with system:, eks:, aws:, amazon: or iam:. Choose another.", p.Username)
+		l.Report(check.KubernetesIdentity, "Username", "EKS refuses %q: it may not begin with system:, eks:, aws:, amazon: or iam:. Choose another.", p.Username)
 	}
 	if before, _, templated := strings.Cut(p.Username, "{{SessionName"); templated && !strings.Contains(before, ":") && !token.In(before) {
-		l.Errorf("kubernetes-identity", "Username", "EKS refuses %q. Put a colon before the session name, as in admin:{{SessionName}}.", p.Username)
+		l.Report(check.KubernetesIdentity, "Username", "EKS refuses %q. Put a colon before the session name, as in admin:{{SessionName}}.", p.Username)
 	}
 }
 
 func (a AccessPolicy) check(l *check.List) {
 	if a.shortName() == "" && check.Literal(l, "Name", a.Name) {
-		l.Errorf("arn-syntax", "Name", "%q is not an EKS access policy, which is not an IAM policy. Give a name such as eks.ViewPolicy.", a.Name)
+		l.Report(check.ARNSyntax, "Name", "%q is not an EKS access policy, which is not an IAM policy. Give a name such as eks.ViewPolicy.", a.Name)
 	}
 	check.WholeList(l, "Namespaces", a.Namespaces)
 	check.NotEmptied(l, "Namespaces", a.Namespaces, "the whole cluster")
@@ -116,7 +116,7 @@ func NewAccessEntry(scope constructs.Construct, id string, cluster ICluster, pro
 	if site.Check(func(l *check.List) {
 		p.check(l)
 		if c.auth == AuthConfigMap {
-			l.Errorf("needs-access-entries", "", "the cluster %s uses CONFIG_MAP authentication and takes no access entry. Switch it to API_AND_CONFIG_MAP, or map the principal in aws-auth yourself.", c.name)
+			l.Report(check.NeedsAccessEntries, "", "the cluster %s uses CONFIG_MAP authentication and takes no access entry. Switch it to API_AND_CONFIG_MAP, or map the principal in aws-auth yourself.", c.name)
 		}
 	}) {
 		claimEntry(site, c, p.PrincipalArn, true)
@@ -166,12 +166,12 @@ func claimEntry(site cdkapp.Site, cluster *clusterView, principalArn string, dec
 	case token.IsPlaceholder(principalArn):
 	case i >= 0 && declared:
 		site.Check(func(l *check.List) {
-			l.Errorf("already-declared", "", "%s already gets an access entry on the cluster %s through %s, and a principal can have only one. Merge the two, or share one NodeRole.",
+			l.Report(check.AlreadyDeclared, "", "%s already gets an access entry on the cluster %s through %s, and a principal can have only one. Merge the two, or share one NodeRole.",
 				cmp.Or(token.Literal(principal), "this principal"), cluster.name, claims[i].Site.Path)
 		})
 	case i >= 0 || declared && len(claims) > 0:
 		site.Check(func(l *check.List) {
-			l.Warnf("entry-may-exist", "", "this and %s both admit %s to the cluster %s. EKS creates an entry for a nodegroup whose role has none, and a declared entry fails after that. Share one NodeRole, or deploy the entry first.",
+			l.Report(check.EntryMayExist, "", "this and %s both admit %s to the cluster %s. EKS creates an entry for a nodegroup whose role has none, and a declared entry fails after that. Share one NodeRole, or deploy the entry first.",
 				claims[max(i, 0)].Site.Path, cmp.Or(token.Literal(principal), "one role"), cluster.name)
 		})
 	}

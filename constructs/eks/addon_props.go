@@ -69,7 +69,7 @@ func (p AddonProps) identities() []PodIdentityProps {
 
 func (p AddonProps) check(l *check.List) {
 	if check.Literal(l, "Name", p.Name) && !kube.IsEKSName(p.Name, 100) {
-		l.Errorf("addon-name", "Name", "%q is not an add-on's name. Give one that `aws eks describe-addon-versions` lists, such as coredns.", p.Name)
+		l.Report(check.AddonName, "Name", "%q is not an add-on's name. Give one that `aws eks describe-addon-versions` lists, such as coredns.", p.Name)
 	}
 	checkAddonSettings(l, p.Version, p.Configuration)
 	check.OneOf(l, "Conflicts", p.Conflicts, ConflictsOverwrite, ConflictsPreserve, ConflictsFail)
@@ -81,7 +81,7 @@ func (p AddonProps) check(l *check.List) {
 	for i, identity := range p.identities() {
 		in := l.In(check.Index("PodIdentities", i))
 		if identity.Namespace == "" {
-			in.Errorf("required", "Namespace", "is missing, and the role must trust the one that %s runs in. Give it, from the add-on's documentation.", p.Name)
+			in.Report(check.Required, "Namespace", "is missing, and the role must trust the one that %s runs in. Give it, from the add-on's documentation.", p.Name)
 			identity.Namespace = placeholder
 		}
 		identity.check(in)

@@ -14,7 +14,7 @@ var addonVersionPattern = regexp.MustCompile(`^v\d+\.\d+\.\d+-[0-9A-Za-z]+(\.[0-
 
 func checkAddonSettings(l *check.List, version, configuration string) {
 	if token.Literal(version) != "" && !addonVersionPattern.MatchString(version) {
-		l.Errorf("addon-version", "Version", "%q is not an add-on version. Give a whole one, such as v1.12.4-eksbuild.1, from `aws eks describe-addon-versions`.", version)
+		l.Report(check.AddonVersion, "Version", "%q is not an add-on version. Give a whole one, such as v1.12.4-eksbuild.1, from `aws eks describe-addon-versions`.", version)
 	}
 	values.CheckAddon(l, "Configuration", configuration)
 }

@@ -72,11 +72,11 @@ func (a ClusterAttributes) check(l *check.List) {
 	check.ID(l, "SecurityGroupID", a.SecurityGroupID, "sg")
 	for _, url := range [][2]string{{"Endpoint", a.Endpoint}, {"OIDCIssuer", a.OIDCIssuer}} {
 		if token.Literal(url[1]) != "" && !httpsURL.MatchString(url[1]) {
-			l.Errorf("attribute-syntax", url[0], "%q is not an https URL. Copy it from `aws eks describe-cluster`.", url[1])
+			l.Report(check.AttributeSyntax, url[0], "%q is not an https URL. Copy it from `aws eks describe-cluster`.", url[1])
 		}
 	}
 	if _, err := base64.StdEncoding.DecodeString(token.Literal(a.CertificateAuthority)); err != nil {
-		l.Errorf("attribute-syntax", "CertificateAuthority", "is not base64. Copy certificateAuthority.data from `aws eks describe-cluster`, without decoding it.")
+		l.Report(check.AttributeSyntax, "CertificateAuthority", "is not base64. Copy certificateAuthority.data from `aws eks describe-cluster`, without decoding it.")
 	}
 	checkKnownServiceCIDR(l, a.ServiceCIDR, a.IPFamily)
 }
@@ -84,7 +84,7 @@ func (a ClusterAttributes) check(l *check.List) {
 // checkKnownServiceCIDR checks the service range of a cluster that already has one.
 func checkKnownServiceCIDR(l *check.List, cidr string, family IPFamily) {
 	if block, err := netip.ParsePrefix(cidr); token.Literal(cidr) != "" && (err != nil || block.Addr().Is6() != (family == IPv6)) {
-		l.Errorf("cidr", "ServiceCIDR", "%q is not a CIDR block of the cluster's IPFamily. Copy it from `aws eks describe-cluster`.", cidr)
+		l.Report(check.InvalidCIDR, "ServiceCIDR", "%q is not a CIDR block of the cluster's IPFamily. Copy it from `aws eks describe-cluster`.", cidr)
 	}
 }
 

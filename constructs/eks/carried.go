@@ -29,7 +29,7 @@ func (f *feed) warnIfCarried(reader cdkapp.Site, values ...string) {
 	reader.Check(func(l *check.List) {
 		for _, value := range values {
 			if path, carried := stacksBehind(reader, value)[source.site.Stack.Top]; carried {
-				l.Warnf("live-reference", "", "it refers to %s, so CDK adds an output to the stack of %s, and takes it away when this construct goes. Move that resource to another stack, or pass a literal.",
+				l.Report(check.LiveReference, "", "it refers to %s, so CDK adds an output to the stack of %s, and takes it away when this construct goes. Move that resource to another stack, or pass a literal.",
 					path, f.subject)
 			}
 		}
@@ -41,6 +41,6 @@ func warnOfCertificateExport(reader cdkapp.Site, certificate string) {
 		return
 	}
 	reader.Check(func(l *check.List) {
-		l.Warnf("certificate-export", "", "it needs the cluster's CA data from another stack, whose deploy fails if CDK exports it: it is longer than an export may be. Call ClusterFromCDK in the cluster's own stack, which publishes it as an SSM parameter.")
+		l.Report(check.CertificateExport, "", "it needs the cluster's CA data from another stack, whose deploy fails if CDK exports it: it is longer than an export may be. Call ClusterFromCDK in the cluster's own stack, which publishes it as an SSM parameter.")
 	})
 }

@@ -224,7 +224,7 @@ func (c *Cluster) buildAdmins(site cdkapp.Site) {
 	}
 	site.Later(func(l *check.List) {
 		if _, someone := cdkapp.First[userEntry](site, c.cluster.name); !someone && !c.cluster.feed.broken {
-			l.Warnf("no-admin", "Admins", "nobody can log in to the cluster %s, not even whoever deploys it. List a role or user here, or use NewAccessEntry.", c.cluster.name)
+			l.Report(check.NoAdmin, "Admins", "nobody can log in to the cluster %s, not even whoever deploys it. List a role or user here, or use NewAccessEntry.", c.cluster.name)
 		}
 	})
 }

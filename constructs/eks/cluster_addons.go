@@ -43,10 +43,10 @@ func (p ClusterProps) checkAddons(l *check.List) {
 	}
 	check.Exclusive(l, "Windows", true, "disabling CoreAddons.VpcCNI, which holds its setting", a.VpcCNI.Disabled)
 	if p.IPFamily == IPv6 {
-		l.Errorf("ipv6-unsupported", "Windows", "Windows nodes do not support IPv6. Use IPv4.")
+		l.Report(check.IPv6Unsupported, "Windows", "Windows nodes do not support IPv6. Use IPv4.")
 	}
 	if _, err := withWindowsIPAM(a.VpcCNI.Configuration); err != nil {
-		in.Errorf("settings-syntax", "VpcCNI.Configuration", "Windows adds a setting to it, which needs its text at synthesis. Give a literal JSON or YAML object.")
+		in.Report(check.SettingsSyntax, "VpcCNI.Configuration", "Windows adds a setting to it, which needs its text at synthesis. Give a literal JSON or YAML object.")
 	}
 }
 

@@ -38,7 +38,7 @@ func (p ClusterProps) check(l *check.List) {
 	checkKey(l, "EncryptionKey", p.EncryptionKey != nil, p.EncryptionKeyArn)
 	check.OneOf(l, "UpgradePolicy", p.UpgradePolicy, ExtendedSupport, StandardSupport)
 	if len(p.Name) > 63 && kube.IsEKSName(p.Name, maxClusterName) {
-		l.Warnf("cluster-name-long", "Name", "is over 63 characters, so it cannot be a label value, which some tools need. Shorten it before the cluster is made.")
+		l.Report(check.ClusterNameLong, "Name", "is over 63 characters, so it cannot be a label value, which some tools need. Shorten it before the cluster is made.")
 	}
 }
 
@@ -46,11 +46,11 @@ func (p ClusterProps) checkVersion(l *check.List) {
 	switch minor := kube.ParseMinor(p.Version); {
 	case minor == 0:
 	case minor < kube.OldestSupported:
-		l.Warnf("version-retired", "Version", "support for Kubernetes %s has ended, so EKS may refuse to create this cluster, and upgrades a live one by itself. Use %s or later.", minor, kube.OldestStandard)
+		l.Report(check.VersionRetired, "Version", "support for Kubernetes %s has ended, so EKS may refuse to create this cluster, and upgrades a live one by itself. Use %s or later.", minor, kube.OldestStandard)
 	case minor < kube.OldestStandard:
-		l.Warnf("extended-support", "Version", "standard support for Kubernetes %s has ended, and extended support costs more. Move toward %s.", minor, kube.OldestStandard)
+		l.Report(check.ExtendedSupport, "Version", "standard support for Kubernetes %s has ended, and extended support costs more. Move toward %s.", minor, kube.OldestStandard)
 	case minor > kube.Newest:
-		l.Warnf("version-unknown", "Version", "Kubernetes %s is newer than this library knows, and is passed on as it is. Check that EKS offers it.", minor)
+		l.Report(check.VersionUnknown, "Version", "Kubernetes %s is newer than this library knows, and is passed on as it is. Check that EKS offers it.", minor)
 	}
 }
 
@@ -66,12 +66,12 @@ func (p ClusterProps) checkVpc(l *check.List) {
 	v := p.NewVpc
 	switch {
 	case p.makesVpc() && nodeSubnets+len(p.ControlPlaneSubnets) > 0:
-		l.Errorf("required", "Vpc", "is missing, yet subnets are given. Set Vpc or VpcID to the VPC that they are in.")
+		l.Report(check.Required, "Vpc", "is missing, yet subnets are given. Set Vpc or VpcID to the VPC that they are in.")
 	case p.makesVpc():
 		v.check(l.In("NewVpc"))
 	case p.Vpc == nil && nodeSubnets == 0:
 		l.AwaitsLookup(p.VpcID) // a selection from a VPC that has not been looked up can be empty
-		l.Errorf("required", "PrivateSubnets", "is missing, and VpcID does not tell the subnets. Give PrivateSubnets or PublicSubnets.")
+		l.Report(check.Required, "PrivateSubnets", "is missing, and VpcID does not tell the subnets. Give PrivateSubnets or PublicSubnets.")
 	case p.Vpc == nil:
 		checkControlPlaneSubnets(l, p.existingSubnets().controlPlane)
 	}
@@ -81,13 +81,13 @@ func (p ClusterProps) checkVpc(l *check.List) {
 func (v VpcProps) check(l *check.List) {
 	if v.CIDR != "" && check.Literal(l, "CIDR", v.CIDR) {
 		if block, ok := network.ParseIPv4(v.CIDR); !ok || block.Bits() < network.LargestPrefix || block.Bits() > network.SmallestPrefix {
-			l.Errorf("cidr", "CIDR", "%q will not do for a new VPC. Give an IPv4 block from /16 to /20, such as 10.1.0.0/16, or bring your own Vpc.", v.CIDR)
+			l.Report(check.InvalidCIDR, "CIDR", "%q will not do for a new VPC. Give an IPv4 block from /16 to /20, such as 10.1.0.0/16, or bring your own Vpc.", v.CIDR)
 		}
 	}
 	check.Exclusive(l, "Zones", len(v.Zones) > 0, "ZoneCount", v.ZoneCount != 0)
 	check.Between(l, "ZoneCount", v.ZoneCount, 2, network.MaxZones)
 	if len(v.Zones) == 1 || len(v.Zones) > network.MaxZones {
-		l.Errorf("out-of-range", "Zones", "has %d zones. Name 2 to %d.", len(v.Zones), network.MaxZones)
+		l.Report(check.OutOfRange, "Zones", "has %d zones. Name 2 to %d.", len(v.Zones), network.MaxZones)
 	}
 	checkZones(l, "Zones", v.Zones)
 	check.OneOf(l, "NAT", v.NAT, NATPerZone, NATSingle, NATNone)
@@ -104,7 +104,7 @@ func checkControlPlaneSubnets(l *check.List, subnets []Subnet) {
 	}
 	// One looked-up text may be split into several subnets.
 	if len(zones) < 2 && !slices.ContainsFunc(subnets, func(s Subnet) bool { return token.IsPlaceholder(s.ID) || token.IsPlaceholder(s.Zone) }) {
-		l.Errorf("control-plane-zones", "ControlPlaneSubnets", "EKS needs subnets in two availability zones, and these cover %d. Add a subnet in another zone.", len(zones))
+		l.Report(check.ControlPlaneZones, "ControlPlaneSubnets", "EKS needs subnets in two availability zones, and these cover %d. Add a subnet in another zone.", len(zones))
 	}
 }
 
@@ -114,7 +114,7 @@ func (p ClusterProps) checkServiceCIDR(l *check.List) {
 		return
 	}
 	if block, ok := network.ParseIPv4(p.ServiceCIDR); !ok || !network.IsPrivate(block) || block.Bits() < 12 || block.Bits() > 24 {
-		l.Errorf("cidr", "ServiceCIDR", "EKS refuses %q. Give a block from /12 to /24 inside 10.0.0.0/8, 172.16.0.0/12 or 192.168.0.0/16.", p.ServiceCIDR)
+		l.Report(check.InvalidCIDR, "ServiceCIDR", "EKS refuses %q. Give a block from /12 to /24 inside 10.0.0.0/8, 172.16.0.0/12 or 192.168.0.0/16.", p.ServiceCIDR)
 	}
 	if vpc, ok := p.NewVpc.block(); ok && p.makesVpc() {
 		p.checkClearOfVpc(l, vpc)
@@ -123,7 +123,7 @@ func (p ClusterProps) checkServiceCIDR(l *check.List) {
 
 func (p ClusterProps) checkClearOfVpc(l *check.List, vpc netip.Prefix) {
 	if services, ok := network.ParseIPv4(p.ServiceCIDR); ok && services.Overlaps(vpc) {
-		l.Errorf("cidr-overlap", "ServiceCIDR", "%s overlaps the VPC's %s. Choose a range outside it, such as %s.", services, vpc, network.ServiceCIDR(vpc))
+		l.Report(check.CIDROverlap, "ServiceCIDR", "%s overlaps the VPC's %s. Choose a range outside it, such as %s.", services, vpc, network.ServiceCIDR(vpc))
 	}
 }
 
@@ -138,32 +138,32 @@ func (p ClusterProps) checkEndpoint(l *check.List) {
 	}
 	check.WholeList(l, "PublicCIDRs", p.PublicCIDRs)
 	if len(p.PublicCIDRs) > 40 {
-		l.Errorf("out-of-range", "PublicCIDRs", "has %d blocks, and EKS allows 40. Merge some.", len(p.PublicCIDRs))
+		l.Report(check.OutOfRange, "PublicCIDRs", "has %d blocks, and EKS allows 40. Merge some.", len(p.PublicCIDRs))
 	}
 	for i, cidr := range p.PublicCIDRs {
 		switch block, err := netip.ParsePrefix(cidr); {
 		case token.In(cidr):
 		case err != nil:
-			l.Errorf("cidr", check.Index("PublicCIDRs", i), "%q is not a CIDR block. Write a single address with /32.", cidr)
+			l.Report(check.InvalidCIDR, check.Index("PublicCIDRs", i), "%q is not a CIDR block. Write a single address with /32.", cidr)
 		case network.IsPrivate(block):
-			l.Errorf("cidr", check.Index("PublicCIDRs", i), "%s is a private range, which never reaches the public endpoint. Give the public addresses that its traffic leaves from.", cidr)
+			l.Report(check.InvalidCIDR, check.Index("PublicCIDRs", i), "%s is a private range, which never reaches the public endpoint. Give the public addresses that its traffic leaves from.", cidr)
 		}
 	}
 	if p.EndpointAccess == EndpointPublicOnly && p.limitsPublicEndpoint() {
-		l.Warnf("nodes-locked-out", "PublicCIDRs", "with EndpointPublicOnly, nodes join only if these blocks cover their public addresses. Use EndpointPublicAndPrivate to be safe.")
+		l.Report(check.NodesLockedOut, "PublicCIDRs", "with EndpointPublicOnly, nodes join only if these blocks cover their public addresses. Use EndpointPublicAndPrivate to be safe.")
 	}
 	checkSecurityGroups(l, p.SecurityGroups, p.SecurityGroupIDs)
 	switch count := len(p.SecurityGroups) + len(p.SecurityGroupIDs); {
 	case count > 5:
-		l.Errorf("out-of-range", "SecurityGroups", "has %d groups, and EKS takes 5 at the very most. Merge some.", count)
+		l.Report(check.OutOfRange, "SecurityGroups", "has %d groups, and EKS takes 5 at the very most. Merge some.", count)
 	case count == 5:
-		l.Warnf("eks-quota", "SecurityGroups", "has 5 groups, and EKS's quota is 4. Merge two to be safe.")
+		l.Report(check.EKSQuota, "SecurityGroups", "has 5 groups, and EKS's quota is 4. Merge two to be safe.")
 	}
 }
 
 func (p ClusterProps) checkIAM(l *check.List) {
 	if p.AuthenticationMode == AuthConfigMap {
-		l.Errorf("needs-access-entries", "AuthenticationMode", "a new cluster admits its nodes through access entries. Use AuthAPI or AuthAPIAndConfigMap.")
+		l.Report(check.NeedsAccessEntries, "AuthenticationMode", "a new cluster admits its nodes through access entries. Use AuthAPI or AuthAPIAndConfigMap.")
 	}
 	for i, admin := range p.Admins {
 		checkPrincipal(l, check.Index("Admins", i), admin)
@@ -181,7 +181,7 @@ func (p ClusterProps) checkIAM(l *check.List) {
 	p.NodeRole.checkShared(role)
 	sameARN := p.ExistingRoleArn != "" && p.ExistingRoleArn == p.NodeRole.ExistingRoleArn && !token.IsPlaceholder(p.ExistingRoleArn)
 	if sameARN || p.ExistingRole != nil && p.ExistingRole == p.NodeRole.ExistingRole {
-		role.Warnf("role-shared", "", "the nodes would run under the control plane's role, with all its permissions, which EKS may refuse. Give them another.")
+		role.Report(check.RoleShared, "", "the nodes would run under the control plane's role, with all its permissions, which EKS may refuse. Give them another.")
 	}
 }
 
@@ -194,7 +194,7 @@ func (c ControlPlaneLogs) check(l *check.List) {
 		check.OneOf(l, check.Index("Types", i), cmp.Or(logType, "(empty)"), allLogTypes...)
 	}
 	if c.RetentionDays != 0 && c.RetentionDays != KeepForever && !slices.Contains(retentionPeriods, c.RetentionDays) {
-		l.Errorf("unknown-value", "RetentionDays", "CloudWatch does not offer %d days. Use eks.KeepForever or one of %v.", c.RetentionDays, retentionPeriods)
+		l.Report(check.UnknownValue, "RetentionDays", "CloudWatch does not offer %d days. Use eks.KeepForever or one of %v.", c.RetentionDays, retentionPeriods)
 	}
 }
 
@@ -205,7 +205,7 @@ func (p ClusterProps) checkTags(l *check.List) {
 	check.Tags(l, "Tags", p.Tags)
 	for _, key := range check.SortedKeys(p.Tags) {
 		if value := p.Tags[key]; value == "" || !portableTag.MatchString(token.Strip(key+value)) {
-			l.Errorf("tags", check.Key("Tags", key), "the cluster's roles and add-ons refuse this tag. Give it a value, and use only letters, digits, spaces and _.:/=+@-.")
+			l.Report(check.InvalidTags, check.Key("Tags", key), "the cluster's roles and add-ons refuse this tag. Give it a value, and use only letters, digits, spaces and _.:/=+@-.")
 		}
 	}
 }
@@ -214,7 +214,7 @@ func (p ClusterProps) checkTags(l *check.List) {
 func (p ClusterProps) checkInStack(l *check.List, site cdkapp.Site) {
 	stack := site.Stack
 	if p.IPFamily == IPv6 && stack.Partition() == "aws-cn" {
-		l.Warnf("ipv6-unseen", "IPFamily", "EKS's documentation says that it does not offer IPv6 in %s. Check that it does by now, or use IPv4.", stack.Region)
+		l.Report(check.IPv6Unseen, "IPFamily", "EKS's documentation says that it does not offer IPv6 in %s. Check that it does by now, or use IPv4.", stack.Region)
 	}
 	for _, zone := range p.NewVpc.Zones {
 		if stack.Region != "" && zonePattern.MatchString(zone) && !strings.HasPrefix(zone, stack.Region) {
@@ -222,10 +222,10 @@ func (p ClusterProps) checkInStack(l *check.List, site cdkapp.Site) {
 		}
 	}
 	if p.makesVpc() && stack.Region == "us-west-1" && len(p.NewVpc.Zones) == 0 && p.NewVpc.ZoneCount != 2 {
-		l.Warnf("zone-count", "NewVpc", "most accounts have only two zones in us-west-1. Set ZoneCount to 2.")
+		l.Report(check.ZoneCount, "NewVpc", "most accounts have only two zones in us-west-1. Set ZoneCount to 2.")
 	}
 	if zone := map[string]string{"us-east-1": "use1-az3", "us-west-1": "usw1-az2", "ca-central-1": "cac1-az3"}[stack.Region]; zone != "" && p.makesVpc() && len(p.NewVpc.Zones) == 0 {
-		l.Warnf("zones-unnamed", "NewVpc.Zones", "EKS refuses the zone %s, which in some accounts is among the region's first. Name others, from `aws ec2 describe-availability-zones`.", zone)
+		l.Report(check.ZonesUnnamed, "NewVpc.Zones", "EKS refuses the zone %s, which in some accounts is among the region's first. Name others, from `aws ec2 describe-availability-zones`.", zone)
 	}
 	checkSameAccount(l, "ExistingRole", roleArn(p.ExistingRole, p.ExistingRoleArn), stack)
 	checkKeyRegion(l, "EncryptionKey", keyArn(p.EncryptionKey, p.EncryptionKeyArn), stack)
@@ -234,10 +234,10 @@ func (p ClusterProps) checkInStack(l *check.List, site cdkapp.Site) {
 	}
 	if key, made := cdkapp.ChildOf[awskms.CfnKey](p.EncryptionKey); made {
 		if spec := token.Literal(cdkapp.OrZero(key.KeySpec())); spec != "" && spec != "SYMMETRIC_DEFAULT" {
-			l.Errorf("key-unfit", "EncryptionKey", "the key is %s, and EKS needs a symmetric one. Remove its KeySpec.", spec)
+			l.Report(check.KeyUnfit, "EncryptionKey", "the key is %s, and EKS needs a symmetric one. Remove its KeySpec.", spec)
 		}
 		if !strings.HasPrefix(string(key.CfnOptions().DeletionPolicy()), string(awscdk.CfnDeletionPolicy_RETAIN)) {
-			l.Warnf("key-not-retained", "EncryptionKey", "the key is deleted with its stack, and a cluster cannot recover from that. Give it RemovalPolicy_RETAIN.")
+			l.Report(check.KeyNotRetained, "EncryptionKey", "the key is deleted with its stack, and a cluster cannot recover from that. Give it RemovalPolicy_RETAIN.")
 		}
 	}
 }
@@ -247,7 +247,7 @@ var keyAlias = regexp.MustCompile(`^alias/[\w/-]+$`)
 func checkKey(l *check.List, field string, isObject bool, arn string) {
 	check.Exclusive(l, field, isObject, field+"Arn", arn != "")
 	if parsed, ok := iamdoc.ParseARN(arn); arn != "" && !token.In(arn) && !keyAlias.MatchString(arn) && (!ok || parsed.Service != "kms") {
-		l.Errorf("arn-syntax", field+"Arn", "%q is not the ARN or alias of a KMS key. Give one such as arn:aws:kms:us-east-1:111122223333:key/ID or alias/eks.", arn)
+		l.Report(check.ARNSyntax, field+"Arn", "%q is not the ARN or alias of a KMS key. Give one such as arn:aws:kms:us-east-1:111122223333:key/ID or alias/eks.", arn)
 		return
 	}
 	check.Expanded(l, field+"Arn", arn)
@@ -255,7 +255,7 @@ func checkKey(l *check.List, field string, isObject bool, arn string) {
 
 func checkKeyRegion(l *check.List, field, arn string, stack *cdkapp.Stack) {
 	if parsed, ok := iamdoc.ParseARN(arn); ok && cdkapp.Differ(parsed.Region, stack.Region) {
-		l.Errorf("key-unfit", field, "the key is in %s and this stack in %s. Use a key of the same region.", parsed.Region, stack.Region)
+		l.Report(check.KeyUnfit, field, "the key is in %s and this stack in %s. Use a key of the same region.", parsed.Region, stack.Region)
 	}
 }
 

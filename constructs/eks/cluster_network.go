@@ -56,12 +56,12 @@ func (p ClusterProps) existingNetwork(l *check.List) clusterNetwork {
 	case n.block.IsValid():
 		p.checkClearOfVpc(l, n.block)
 	case p.ServiceCIDR == "" && p.IPFamily != IPv6:
-		l.Warnf("service-cidr-unknown", "ServiceCIDR", "the VPC's range is not known at synthesis, so EKS will choose, and CloudFormation cannot read its choice back. Nodegroups with an ImageID need it: set it before the cluster is made.")
+		l.Report(check.ServiceCIDRUnknown, "ServiceCIDR", "the VPC's range is not known at synthesis, so EKS will choose, and CloudFormation cannot read its choice back. Nodegroups with an ImageID need it: set it before the cluster is made.")
 	}
 	if p.IPFamily == IPv6 {
 		for _, id := range idsOf(slices.Concat(n.controlPlane, n.private)) {
 			if subnet, made := cdkapp.Behind[awsec2.CfnSubnet](id); made && subnet.Ipv6CidrBlock() == nil && subnet.Ipv6IpamPoolId() == nil {
-				l.Warnf("ipv6-unseen", "Vpc", "%s seems to have no IPv6 range, which an IPv6 cluster needs. Give the VPC IpProtocol_DUAL_STACK, or use IPv4.", *subnet.Node().Path())
+				l.Report(check.IPv6Unseen, "Vpc", "%s seems to have no IPv6 range, which an IPv6 cluster needs. Give the VPC IpProtocol_DUAL_STACK, or use IPv4.", *subnet.Node().Path())
 				break
 			}
 		}
@@ -74,7 +74,7 @@ func primaryBlock(l *check.List, vpc awsec2.IVpc) netip.Prefix {
 	if made, ok := cdkapp.ChildOf[awsec2.CfnVPC](vpc); ok {
 		cidr = cdkapp.OrZero(made.CidrBlock())
 		if cdkapp.IsFalse(made.EnableDnsHostnames()) {
-			l.Warnf("vpc-dns", "Vpc", "nodes may not join from a VPC without DNS hostnames and resolution. Turn both on.")
+			l.Report(check.VPCDNS, "Vpc", "nodes may not join from a VPC without DNS hostnames and resolution. Turn both on.")
 		}
 	}
 	block, _ := netip.ParsePrefix(cidr) // invalid means unknown

@@ -142,7 +142,7 @@ func (f *feed) reaches(reader cdkapp.Site) bool {
 	}
 	return cdkapp.Once(reader, cdkapp.Key("unreachable", f.cluster, reader.Stack.Path), func() bool {
 		return reader.Check(func(l *check.List) {
-			l.Errorf("other-environment", "", "this stack deploys to %s, but %s is in %s (%s). Exports and EKS resources reach no other account or region: give both stacks the same Env.",
+			l.Report(check.OtherEnvironment, "", "this stack deploys to %s, but %s is in %s (%s). Exports and EKS resources reach no other account or region: give both stacks the same Env.",
 				reader.Stack.Environment(), f.subject, f.site.Stack.Environment(), f.site.Path)
 		})
 	})
@@ -176,7 +176,7 @@ func (f *feed) serveLate(reader cdkapp.Site, entry contract.Entry) {
 		return
 	}
 	reader.Check(func(l *check.List) {
-		l.Errorf("import-in-own-stack", "", "it imports %s, which the same stack makes later, at %s. A stack cannot import from itself: make that first.", f.subject, f.site.Path)
+		l.Report(check.ImportInOwnStack, "", "it imports %s, which the same stack makes later, at %s. A stack cannot import from itself: make that first.", f.subject, f.site.Path)
 	})
 }
 
@@ -215,7 +215,7 @@ func (f *feed) lack(reader cdkapp.Site, entry contract.Entry) {
 	}
 	if f.mayPublishAtDeploy(entry) {
 		reader.Check(func(l *check.List) {
-			l.Errorf("zone-unknown", "Subnets.Zones", "the zones of %s are only known at deploy time, and its own stack cannot look one up by name. Name them in NewVpc.Zones, or move this to another stack.", f.subject)
+			l.Report(check.ZoneUnknown, "Subnets.Zones", "the zones of %s are only known at deploy time, and its own stack cannot look one up by name. Name them in NewVpc.Zones, or move this to another stack.", f.subject)
 		})
 		return
 	}
@@ -241,7 +241,7 @@ func (f *feed) reportLacking(l *check.List) {
 		}
 		needs = append(needs, prop+" (for "+readers+")")
 	}
-	l.Errorf("attribute-missing", "", "%s lacks %s. Give that here, or change what asks for it.", f.subject, strings.Join(needs, ", "))
+	l.Report(check.AttributeMissing, "", "%s lacks %s. Give that here, or change what asks for it.", f.subject, strings.Join(needs, ", "))
 }
 
 // propFor names the prop from which an entry comes.

@@ -108,7 +108,7 @@ func ClusterFromCDK(scope constructs.Construct, id string, cluster CDKCluster, p
 	if c.auth == AuthConfigMap && p.NodeRole.AccessEntry == "" {
 		p.NodeRole.AccessEntry = AccessEntryNone
 		site.Check(func(l *check.List) {
-			l.Warnf("aws-auth-unmapped", "", "the cluster %s uses only aws-auth, and the node role is not mapped there. EKS maps it, and CDK's next rewrite of aws-auth cuts the nodes off. Use awsauth.ClusterFromCDK in the cluster's stack, or switch to API_AND_CONFIG_MAP.", c.name)
+			l.Report(check.AWSAuthUnmapped, "", "the cluster %s uses only aws-auth, and the node role is not mapped there. EKS maps it, and CDK's next rewrite of aws-auth cuts the nodes off. Use awsauth.ClusterFromCDK in the cluster's stack, or switch to API_AND_CONFIG_MAP.", c.name)
 		})
 	}
 	if publishes {
@@ -123,24 +123,24 @@ func ClusterFromCDK(scope constructs.Construct, id string, cluster CDKCluster, p
 
 func (p FromCDKProps) checkAgainst(l *check.List, cluster CDKCluster, inOtherStack bool) {
 	if cluster == nil {
-		l.Errorf("required", "", "the cluster is nil. Pass an awseks or awseksv2 cluster.")
+		l.Report(check.Required, "", "the cluster is nil. Pass an awseks or awseksv2 cluster.")
 		return
 	}
 	name := *cluster.ClusterName()
 	if made, ok := cluster.(madeCDKCluster); ok {
 		name = cdkapp.Maybe(made.PhysicalName) // ClusterName is a token there
 		if token.Literal(name) == "" {
-			l.Warnf("name-generated", "Name", "the cluster's own name is only known at deploy time. Nodegroups work, but Karpenter and Cluster Autoscaler would look for %q. Give a new cluster that ClusterName; for a live one, make this its real name and acknowledge this.", p.Name)
+			l.Report(check.NameGenerated, "Name", "the cluster's own name is only known at deploy time. Nodegroups work, but Karpenter and Cluster Autoscaler would look for %q. Give a new cluster that ClusterName; for a live one, make this its real name and acknowledge this.", p.Name)
 		}
 	}
 	if cdkapp.Differ(name, p.Name) {
-		l.Errorf("import-mismatch", "Name", "is %q, but the cluster is named %q. Make them equal.", p.Name, name)
+		l.Report(check.ImportMismatch, "Name", "is %q, but the cluster is named %q. Make them equal.", p.Name, name)
 	}
 	if resource, plain := cdkapp.ChildOf[awseksv2.CfnCluster](cluster); plain && cdkapp.Differ(cdkapp.Maybe(resource.Version), p.Version) {
-		l.Errorf("import-mismatch", "Version", "is %s, but the cluster runs %s. Make them equal.", p.Version, *resource.Version())
+		l.Report(check.ImportMismatch, "Version", "is %s, but the cluster runs %s. Make them equal.", p.Version, *resource.Version())
 	}
 	if inOtherStack {
-		l.Warnf("live-reference", "", "%s is in another stack, so CDK adds outputs there for as long as this one reads them. Call ClusterFromCDK in the cluster's stack and pass on the result.", *cluster.Node().Path())
+		l.Report(check.LiveReference, "", "%s is in another stack, so CDK adds outputs there for as long as this one reads them. Call ClusterFromCDK in the cluster's stack and pass on the result.", *cluster.Node().Path())
 	}
 }
 

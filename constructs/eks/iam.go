@@ -34,11 +34,11 @@ func checkExistingRole(l *check.List, field string, isObject bool, arn string) {
 	switch parsed, visible := iamdoc.ParseARN(arn); {
 	case arn == "", !visible && token.In(arn):
 	case strings.HasPrefix(parsed.Resource, "instance-profile/"):
-		l.Errorf("arn-syntax", field+"Arn", "%s is an instance profile, and EKS takes a role. Give the ARN of the role inside it.", arn)
+		l.Report(check.ARNSyntax, field+"Arn", "%s is an instance profile, and EKS takes a role. Give the ARN of the role inside it.", arn)
 	case !parsed.IsIAM("role"):
-		l.Errorf("arn-syntax", field+"Arn", "%q is not the ARN of an IAM role. Give one such as arn:aws:iam::111122223333:role/Name, with its path.", arn)
+		l.Report(check.ARNSyntax, field+"Arn", "%q is not the ARN of an IAM role. Give one such as arn:aws:iam::111122223333:role/Name, with its path.", arn)
 	case parsed.IsServiceLinked():
-		l.Errorf("role-unfit", field+"Arn", "%s is a service-linked role, which only its service can use. Give another.", arn)
+		l.Report(check.RoleUnfit, field+"Arn", "%s is a service-linked role, which only its service can use. Give another.", arn)
 	default:
 		check.Expanded(l, field+"Arn", arn)
 	}
@@ -47,14 +47,14 @@ func checkExistingRole(l *check.List, field string, isObject bool, arn string) {
 func checkPrincipal(l *check.List, field, arn string) {
 	switch parsed, visible := iamdoc.ParseARN(arn); {
 	case token.IsList(arn):
-		l.Errorf("literal-needed", field, "is a CDK list token. Give each principal by itself.")
+		l.Report(check.LiteralNeeded, field, "is a CDK list token. Give each principal by itself.")
 	case !visible && token.In(arn):
 	case parsed.Service == "sts":
-		l.Errorf("principal-unfit", field, "%s is a session, which cannot have an access entry. Give the ARN of its IAM role, with its path, from `aws iam get-role`.", arn)
+		l.Report(check.PrincipalUnfit, field, "%s is a session, which cannot have an access entry. Give the ARN of its IAM role, with its path, from `aws iam get-role`.", arn)
 	case parsed.IsServiceLinked():
-		l.Errorf("principal-unfit", field, "%s is a service-linked role, which cannot have an access entry. Give another.", arn)
+		l.Report(check.PrincipalUnfit, field, "%s is a service-linked role, which cannot have an access entry. Give another.", arn)
 	case !parsed.IsIAM("role") && !parsed.IsIAM("user") && (parsed.Service != "iam" || parsed.Resource != "root"):
-		l.Errorf("arn-syntax", field, "%q is not the ARN of an IAM role or user. Give one such as arn:aws:iam::111122223333:role/Admin.", arn)
+		l.Report(check.ARNSyntax, field, "%q is not the ARN of an IAM role or user. Give one such as arn:aws:iam::111122223333:role/Admin.", arn)
 	default:
 		check.Expanded(l, field, arn)
 	}
@@ -65,9 +65,9 @@ func checkSameAccount(l *check.List, field, arn string, stack *cdkapp.Stack) {
 	switch {
 	case !ok || parsed.Account == "aws":
 	case cdkapp.Differ(parsed.Account, stack.Account):
-		l.Errorf("other-account", field, "%s is in another account than this stack's, %s. Use one from the same account.", arn, stack.Account)
+		l.Report(check.OtherAccount, field, "%s is in another account than this stack's, %s. Use one from the same account.", arn, stack.Account)
 	case cdkapp.Differ(parsed.Partition, stack.Partition()):
-		l.Errorf("other-account", field, "%s is in another partition than this stack's. Begin it with arn:%s:.", arn, stack.Partition())
+		l.Report(check.OtherAccount, field, "%s is in another partition than this stack's. Begin it with arn:%s:.", arn, stack.Partition())
 	}
 }
 
@@ -75,7 +75,7 @@ func checkBoundary(l *check.List, boundary string) {
 	switch {
 	case boundary == "":
 	case !strings.HasPrefix(boundary, "arn:") && !token.In(boundary):
-		l.Errorf("arn-syntax", "PermissionsBoundary", "%.200q is not an ARN. Give one such as arn:aws:iam::111122223333:policy/Boundary.", boundary)
+		l.Report(check.ARNSyntax, "PermissionsBoundary", "%.200q is not an ARN. Give one such as arn:aws:iam::111122223333:policy/Boundary.", boundary)
 	default:
 		checkManagedPolicy(l, "PermissionsBoundary", boundary)
 	}
@@ -85,13 +85,13 @@ func checkManagedPolicy(l *check.List, field, policy string) {
 	arn, ok := iamdoc.ManagedPolicyARN(policy, "aws")
 	switch parsed, _ := iamdoc.ParseARN(arn); {
 	case strings.HasPrefix(strings.TrimSpace(policy), "{"):
-		l.Errorf("arn-syntax", field, "is a policy document. Put it in InlinePolicies.")
+		l.Report(check.ARNSyntax, field, "is a policy document. Put it in InlinePolicies.")
 	case !ok || token.IsList(policy):
-		l.Errorf("arn-syntax", field, "%.200q is not one managed policy. Give its ARN, or the name of one of AWS's own, such as AmazonS3ReadOnlyAccess.", policy)
+		l.Report(check.ARNSyntax, field, "%.200q is not one managed policy. Give its ARN, or the name of one of AWS's own, such as AmazonS3ReadOnlyAccess.", policy)
 	case parsed.IsServiceLinked():
-		l.Errorf("arn-syntax", field, "%s attaches only to a service-linked role. Remove it.", policy)
+		l.Report(check.ARNSyntax, field, "%s attaches only to a service-linked role. Remove it.", policy)
 	case parsed.Account == "aws" && !strings.HasPrefix(policy, "arn:") && strings.ToLower(policy) == policy:
-		l.Warnf("policy-not-aws", field, "a bare name means one of AWS's own policies, and %q does not look like one. Give a policy of yours by its ARN.", policy)
+		l.Report(check.PolicyNotAWS, field, "a bare name means one of AWS's own policies, and %q does not look like one. Give a policy of yours by its ARN.", policy)
 	default:
 		check.Expanded(l, field, policy)
 	}
@@ -107,7 +107,7 @@ func boundaryArn(site cdkapp.Site, boundary string) *string {
 
 func checkRoleName(l *check.List, field, name string) {
 	if token.Literal(name) != "" && !iamdoc.IsName(name, 64) {
-		l.Errorf("role-name", field, "IAM refuses %q. Use 1 to 64 letters, digits and _+=,.@-.", name)
+		l.Report(check.RoleName, field, "IAM refuses %q. Use 1 to 64 letters, digits and _+=,.@-.", name)
 	}
 }
 
@@ -120,7 +120,7 @@ func expectTrust(site cdkapp.Site, role awsiam.IRole, servicePrefix string) {
 	}
 	site.Later(func(l *check.List) {
 		if trust := cdkapp.ResolvedJSON(cdkapp.At(made).Stack, made.AssumeRolePolicy()); !bytes.Contains(trust, []byte(`"`+servicePrefix)) {
-			l.Warnf("role-trust", "ExistingRole", "%s does not seem to trust %samazonaws.com, and EKS refuses such a role. Add that to its AssumedBy.", *made.Node().Path(), servicePrefix)
+			l.Report(check.RoleTrust, "ExistingRole", "%s does not seem to trust %samazonaws.com, and EKS refuses such a role. Add that to its AssumedBy.", *made.Node().Path(), servicePrefix)
 		}
 	})
 }

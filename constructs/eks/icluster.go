@@ -108,10 +108,10 @@ type identity struct {
 func (i identity) check(l *check.List) {
 	switch {
 	case i.name == "":
-		l.Errorf("required", "Name", "is missing. Name the cluster: other stacks find it by that name.")
+		l.Report(check.Required, "Name", "is missing. Name the cluster: other stacks find it by that name.")
 	case !check.Literal(l, "Name", i.name):
 	case !kube.IsEKSName(i.name, maxClusterName):
-		l.Errorf("cluster-name", "Name", "EKS refuses %q. Use 1 to 100 letters, digits, '-' and '_', beginning with a letter or digit.", i.name)
+		l.Report(check.ClusterName, "Name", "EKS refuses %q. Use 1 to 100 letters, digits, '-' and '_', beginning with a letter or digit.", i.name)
 	}
 	kube.CheckVersion(l, "Version", i.version)
 	check.OneOf(l, "IPFamily", i.family, IPv4, IPv6)

@@ -15,9 +15,9 @@ func checkSecurityGroups(l *check.List, groups []awsec2.ISecurityGroup, ids []st
 		field := check.Index("SecurityGroupIDs", i)
 		switch {
 		case id == "":
-			l.Errorf("required", field, "is empty. Remove it or give it a value.")
+			l.Report(check.Required, field, "is empty. Remove it or give it a value.")
 		case token.IsList(id):
-			l.Errorf("literal-needed", field, "is a CDK list token. Give each group by itself, with awscdk.Fn_Select if need be.")
+			l.Report(check.LiteralNeeded, field, "is a CDK list token. Give each group by itself, with awscdk.Fn_Select if need be.")
 		}
 		check.ID(l, field, id, "sg")
 	}

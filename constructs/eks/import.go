@@ -53,15 +53,15 @@ func (c *clusterView) checkAgainstSource(l *check.List) {
 	case source.broken || c.awaitsLookup || actual.awaitsLookup:
 		return
 	case c.minor > actual.minor:
-		l.Errorf("import-mismatch", "Version", "is %s, but %s runs %s, and nodes may not be ahead of it. Upgrade the cluster first.", c.minor, source.site.Path, actual.minor)
+		l.Report(check.ImportMismatch, "Version", "is %s, but %s runs %s, and nodes may not be ahead of it. Upgrade the cluster first.", c.minor, source.site.Path, actual.minor)
 	case c.minor < actual.minor:
-		l.Warnf("nodes-behind", "Version", "is %s, but %s runs %s. Raise it when the nodes should follow.", c.minor, source.site.Path, actual.minor)
+		l.Report(check.NodesBehind, "Version", "is %s, but %s runs %s. Raise it when the nodes should follow.", c.minor, source.site.Path, actual.minor)
 	}
 	if c.family != actual.family {
-		l.Errorf("import-mismatch", "IPFamily", "is %s, but %s uses %s. Make them equal.", c.family, source.site.Path, actual.family)
+		l.Report(check.ImportMismatch, "IPFamily", "is %s, but %s uses %s. Make them equal.", c.family, source.site.Path, actual.family)
 	}
 	if (c.auth == AuthConfigMap) != (actual.auth == AuthConfigMap) {
-		l.Errorf("import-mismatch", "AuthenticationMode", "is %s, but %s uses %s. Make them equal.", c.auth, source.site.Path, actual.auth)
+		l.Report(check.ImportMismatch, "AuthenticationMode", "is %s, but %s uses %s. Make them equal.", c.auth, source.site.Path, actual.auth)
 	}
 }
 
@@ -69,7 +69,7 @@ func (c *clusterView) warnIfElsewhere(l *check.List) {
 	here := c.feed.site
 	for _, other := range cdkapp.Everywhere[*feed](here, c.feed.subject) {
 		if other.Site.Stack.Stage == here.Stack.Stage {
-			l.Warnf("import-elsewhere", "", "this imports %s in %s, while the one that %s makes is in %s. An import reaches no other account or region: if that one is meant, give both stacks the same Env.",
+			l.Report(check.ImportElsewhere, "", "this imports %s in %s, while the one that %s makes is in %s. An import reaches no other account or region: if that one is meant, give both stacks the same Env.",
 				c.name, here.Stack.Environment(), other.Site.Path, other.Site.Stack.Environment())
 			return
 		}

@@ -51,11 +51,11 @@ func roleOf(l *check.List, given INodeRole, cluster *clusterView) *roleView {
 	}
 	role := given.view()
 	if role == nil {
-		l.Warnf("role-empty", "NodeRole", "is an empty NodeRole, so the cluster's shared role is used. Pass the one that NewNodeRole returns, or nil.")
+		l.Report(check.RoleEmpty, "NodeRole", "is an empty NodeRole, so the cluster's shared role is used. Pass the one that NewNodeRole returns, or nil.")
 		return cluster.nodeRole.view()
 	}
 	if role.clusterName != cluster.name && !role.feed.broken && !cluster.feed.broken {
-		l.Warnf("role-of-other-cluster", "NodeRole", "this is %s, which declares no access entry on %s and keeps its own stack from being deleted. Make a NewNodeRole for this cluster.", role.feed.subject, cluster.name)
+		l.Report(check.RoleOfOtherCluster, "NodeRole", "this is %s, which declares no access entry on %s and keeps its own stack from being deleted. Make a NewNodeRole for this cluster.", role.feed.subject, cluster.name)
 	}
 	return role
 }
@@ -113,7 +113,7 @@ func (r *roleView) Grantee(scope constructs.Construct) awsiam.IPrincipal {
 		variant[0] = "(imported)" // unlike a cluster's VPC, its role need not be the one that attributes describe
 	} else if variant[0] == "" && !source.broken {
 		reader.Check(func(l *check.List) {
-			l.Warnf("role-unnamed", "", "%s gives no role's name, so a grant to it fails, or lands on the role of another description of %s in this stack. Give a NodeRoleArn that shows the name.", source.site.Path, r.clusterName)
+			l.Report(check.RoleUnnamed, "", "%s gives no role's name, so a grant to it fails, or lands on the role of another description of %s in this stack. Give a NodeRoleArn that shows the name.", source.site.Path, r.clusterName)
 		})
 	}
 	return r.target().grantee(reader, variant)
@@ -132,7 +132,7 @@ func (p ImportNodeRoleProps) Validate() error { return check.Props(p, ImportNode
 
 func (p ImportNodeRoleProps) check(l *check.List) {
 	if p.ExportKey == "" {
-		l.Errorf("required", "ExportKey", "is missing. Give the key under which NewNodeRole exports the role; the shared one is cluster.NodeRole().")
+		l.Report(check.Required, "ExportKey", "is missing. Give the key under which NewNodeRole exports the role; the shared one is cluster.NodeRole().")
 	}
 	checkExportKey(l, p.ExportKey)
 }
@@ -141,7 +141,7 @@ var exportKeyPattern = regexp.MustCompile(`^[0-9A-Za-z-]{0,64}$`)
 
 func checkExportKey(l *check.List, key string) {
 	if !exportKeyPattern.MatchString(key) && !l.AwaitsLookup(key) {
-		l.Errorf("export-key", "ExportKey", "%q cannot be part of an export's name. Use a literal of 1 to 64 letters, digits and hyphens.", key)
+		l.Report(check.ExportKey, "ExportKey", "%q cannot be part of an export's name. Use a literal of 1 to 64 letters, digits and hyphens.", key)
 	}
 }
 
@@ -155,7 +155,7 @@ func ImportNodeRole(scope constructs.Construct, id string, cluster ICluster, pro
 	}
 	site.Later(func(l *check.List) {
 		if made := role.made(); made != nil && made.role.windows != p.Windows {
-			l.Errorf("import-mismatch", "Windows", "is %t, unlike that of %s. Make them equal.", p.Windows, made.role.feed.site.Path)
+			l.Report(check.ImportMismatch, "Windows", "is %t, unlike that of %s. Make them equal.", p.Windows, made.role.feed.site.Path)
 		}
 	})
 	return role

@@ -69,7 +69,7 @@ func (b *nodegroupBuilder) prepare(l *check.List) {
 	})
 	b.role = roleOf(l, b.NodeRole, b.cluster)
 	if windows := b.image.Family() == ami.Windows; windows != b.role.windows {
-		l.Warnf("role-os-mismatch", "NodeRole", "a role has one access entry, for Linux or for Windows, and pods on nodes of the other kind may get no network. Give this group a NewNodeRole with Windows set to %t.", windows)
+		l.Report(check.RoleOSMismatch, "NodeRole", "a role has one access entry, for Linux or for Windows, and pods on nodes of the other kind may get no network. Give this group a NewNodeRole with Windows set to %t.", windows)
 	}
 	checkKeyRegion(l, "Disk.Key", keyArn(b.Disk.Key, b.Disk.KeyArn), b.site.Stack)
 }

@@ -76,7 +76,7 @@ func countNodegroup(site cdkapp.Site, cluster *clusterView) {
 	}
 	if count.Value.n++; count.Value.n == nodegroupQuota+1 {
 		site.Check(func(l *check.List) {
-			l.Warnf("eks-quota", "", "this is nodegroup %d of %s, and EKS's default quota is %d. Have it raised, or merge some.", count.Value.n, cluster.name, nodegroupQuota)
+			l.Report(check.EKSQuota, "", "this is nodegroup %d of %s, and EKS's default quota is %d. Have it raised, or merge some.", count.Value.n, cluster.name, nodegroupQuota)
 		})
 	}
 }
@@ -90,23 +90,23 @@ func (f nodegroupFacts) checkAgainstCluster(l *check.List, site cdkapp.Site, clu
 		return
 	}
 	if f.privateSubnets && owned.props.NewVpc.NAT == NATNone {
-		l.Warnf("no-egress", "Subnets", "the private subnets have no NAT, so these nodes join only through VPC endpoints for ecr.api, ecr.dkr, s3, ec2 and eks-auth. Add those, or use public subnets.")
+		l.Report(check.NoEgress, "Subnets", "the private subnets have no NAT, so these nodes join only through VPC endpoints for ecr.api, ecr.dkr, s3, ec2 and eks-auth. Add those, or use public subnets.")
 	}
 	if !f.windows {
 		return
 	}
 	if !owned.props.Windows {
-		l.Warnf("windows-not-enabled", "OS", "the cluster %s is not prepared for Windows, so pods may get no addresses. Set Windows in its props, or acknowledge this if you prepare its role and the VPC CNI yourself.", cluster.name)
+		l.Report(check.WindowsNotEnabled, "OS", "the cluster %s is not prepared for Windows, so pods may get no addresses. Set Windows in its props, or acknowledge this if you prepare its role and the VPC CNI yourself.", cluster.name)
 	}
 	if _, linux := cdkapp.First[cdkapp.Nodes](site, cluster.name); !linux {
-		l.Warnf("windows-needs-linux", "OS", "CoreDNS runs only on Linux, and this app gives %s no Linux node. Add a Linux nodegroup.", cluster.name)
+		l.Report(check.WindowsNeedsLinux, "OS", "CoreDNS runs only on Linux, and this app gives %s no Linux node. Add a Linux nodegroup.", cluster.name)
 	}
 }
 
 func checkPublicAddresses(l *check.List, subnetIDs string) {
 	for id := range strings.SplitSeq(subnetIDs, ",") {
 		if subnet, made := cdkapp.Behind[awsec2.CfnSubnet](id); made && cdkapp.IsFalse(subnet.MapPublicIpOnLaunch()) {
-			l.Warnf("public-subnet-no-address", "Subnets.Public", "%s seems to give instances no public address, and EKS refuses a nodegroup in such a public subnet. Set MapPublicIpOnLaunch there, or use private subnets.", *subnet.Node().Path())
+			l.Report(check.PublicSubnetNoAddress, "Subnets.Public", "%s seems to give instances no public address, and EKS refuses a nodegroup in such a public subnet. Set MapPublicIpOnLaunch there, or use private subnets.", *subnet.Node().Path())
 			return
 		}
 	}

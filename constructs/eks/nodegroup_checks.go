@@ -18,9 +18,9 @@ func (p NodegroupProps) checkGroup(l *check.List, plan nodegroupPlan) {
 	switch {
 	case p.Name == "":
 	case !token.In(p.Name) && !kube.IsEKSName(p.Name, 63):
-		l.Errorf("nodegroup-name", "Name", "EKS refuses %q. Use 1 to 63 letters, digits, '-' and '_', beginning with a letter or digit.", p.Name)
+		l.Report(check.NodegroupName, "Name", "EKS refuses %q. Use 1 to 63 letters, digits, '-' and '_', beginning with a letter or digit.", p.Name)
 	default:
-		l.Warnf("fixed-name", "Name", "a fixed name makes every change to instance types, subnets, role, image or capacity fail, since the new group would need the old one's name. Remove it, and select nodes by a label.")
+		l.Report(check.FixedName, "Name", "a fixed name makes every change to instance types, subnets, role, image or capacity fail, since the new group would need the old one's name. Remove it, and select nodes by a label.")
 	}
 	p.Subnets.check(l.In("Subnets"))
 	p.checkCapacity(l)
@@ -38,12 +38,12 @@ func (p NodegroupProps) checkCapacity(l *check.List) {
 	switch {
 	case p.ownTemplate():
 	case p.Capacity == Spot && len(p.InstanceTypes) < 2 && !token.IsList(strings.Join(p.InstanceTypes, "")):
-		l.Warnf("spot-one-type", "InstanceTypes", "with one type, the group stops growing whenever that Spot pool is empty. List several of a like size.")
+		l.Report(check.SpotOneType, "InstanceTypes", "with one type, the group stops growing whenever that Spot pool is empty. List several of a like size.")
 	case p.Capacity == CapacityBlock && (p.CapacityReservationID == "" || len(p.InstanceTypes) != 1 || token.IsList(p.InstanceTypes[0])):
-		l.Errorf("capacity-block", "Capacity", "a capacity block is one reservation of one instance type. Set CapacityReservationID, and exactly one of InstanceTypes.")
+		l.Report(check.CapacityBlock, "Capacity", "a capacity block is one reservation of one instance type. Set CapacityReservationID, and exactly one of InstanceTypes.")
 	}
 	if p.CapacityReservationID != "" && len(p.Subnets.Zones)+len(p.Subnets.IDs) != 1 {
-		l.Warnf("reservation-zone", "Subnets", "a reservation is in one zone, and launches in any other fail. Select that zone alone.")
+		l.Report(check.ReservationZone, "Subnets", "a reservation is in one zone, and launches in any other fail. Select that zone alone.")
 	}
 }
 
@@ -52,7 +52,7 @@ func (u Update) check(l *check.List, maxSize int) {
 	check.Between(l, "MaxUnavailable", u.MaxUnavailable, 1, 100)
 	check.Between(l, "MaxUnavailablePercent", u.MaxUnavailablePercent, 1, 100)
 	if u.MaxUnavailable > maxSize && maxSize > 0 {
-		l.Warnf("update-all-at-once", "MaxUnavailable", "%d is more than the group's Max of %d, which EKS may refuse. Lower it.", u.MaxUnavailable, maxSize)
+		l.Report(check.UpdateAllAtOnce, "MaxUnavailable", "%d is more than the group's Max of %d, which EKS may refuse. Lower it.", u.MaxUnavailable, maxSize)
 	}
 }
 
@@ -65,11 +65,11 @@ func (r Repair) check(l *check.List) {
 	check.Between(l, "MaxParallelPercent", r.MaxParallelPercent, 1, 100)
 	check.Between(l, "MaxUnhealthyPercent", r.MaxUnhealthyPercent, 1, 100)
 	if !r.Enabled && cmp.Or(r.MaxParallel, r.MaxParallelPercent, r.MaxUnhealthy, r.MaxUnhealthyPercent, len(r.Overrides)) != 0 {
-		l.Errorf("required", "Enabled", "is false, so the limits and overrides would do nothing. Remove them, or turn repair on.")
+		l.Report(check.Required, "Enabled", "is false, so the limits and overrides would do nothing. Remove them, or turn repair on.")
 	}
 	for i, override := range r.Overrides {
 		in := l.In(check.Index("Overrides", i))
-		refuseSet(in, "required", "is missing, and an override needs all four fields. Set it.", []namedProp{
+		refuseSet(in, check.Required, "is missing, and an override needs all four fields. Set it.", []namedProp{
 			{"Condition", override.Condition == ""}, {"Reason", override.Reason == ""},
 			{"WaitMinutes", override.WaitMinutes == 0}, {"Action", override.Action == ""},
 		})
@@ -82,15 +82,15 @@ func (r Repair) check(l *check.List) {
 func (p NodegroupProps) warnOfTrapsAtZero(l *check.List, family ami.Family) {
 	for i, taint := range p.Taints {
 		if taint.Value == "" {
-			l.Warnf("taint-without-value", check.Index("Taints", i), "Cluster Autoscaler overlooks a taint without a value while the group is empty, and grows it for pods that cannot run there. Give %q a value.", taint.Key)
+			l.Report(check.TaintWithoutValue, check.Index("Taints", i), "Cluster Autoscaler overlooks a taint without a value while the group is empty, and grows it for pods that cannot run there. Give %q a value.", taint.Key)
 		}
 	}
 	if family == ami.Windows {
-		l.Warnf("windows-from-zero", "Scaling.Min", "Cluster Autoscaler takes an empty group for Linux, so Windows pods would not grow it. Keep Min at 1 or more.")
+		l.Report(check.WindowsFromZero, "Scaling.Min", "Cluster Autoscaler takes an empty group for Linux, so Windows pods would not grow it. Keep Min at 1 or more.")
 	}
 	for _, key := range check.SortedKeys(p.Tags) {
 		if strings.HasPrefix(key, "k8s.io/cluster-autoscaler/node-template/") && !strings.HasPrefix(key, hintTagPrefix) {
-			l.Warnf("hint-ignored", check.Key("Tags", key), "Cluster Autoscaler reads this only from the Auto Scaling group, which a nodegroup's tags do not reach. Use Labels and Taints.")
+			l.Report(check.HintIgnored, check.Key("Tags", key), "Cluster Autoscaler reads this only from the Auto Scaling group, which a nodegroup's tags do not reach. Use Labels and Taints.")
 		}
 	}
 }
@@ -100,7 +100,7 @@ var devicePattern = regexp.MustCompile(`^(/dev/)?[a-z][a-z0-9]*$`)
 // checkTemplate checks the props that land on the generated launch template.
 func (p NodegroupProps) checkTemplate(l *check.List, image ami.Image) {
 	if strings.HasPrefix(p.ImageID, "resolve:ssm:") {
-		l.Errorf("id-syntax", "ImageID", "EKS refuses a launch template that looks its image up. Give the AMI's id, or a token that CloudFormation resolves.")
+		l.Report(check.IDSyntax, "ImageID", "EKS refuses a launch template that looks its image up. Give the AMI's id, or a token that CloudFormation resolves.")
 	} else {
 		check.ID(l, "ImageID", p.ImageID, "ami")
 	}
@@ -108,10 +108,10 @@ func (p NodegroupProps) checkTemplate(l *check.List, image ami.Image) {
 	checkSecurityGroups(l, p.SecurityGroups, p.SecurityGroupIDs)
 	check.Tags(l, "InstanceTags", p.InstanceTags)
 	if _, named := p.InstanceTags["Name"]; !named && len(p.InstanceTags) == check.MaxTags {
-		l.Errorf("tags", "InstanceTags", "has %d tags, which leaves no room for Name. Remove some.", check.MaxTags)
+		l.Report(check.InvalidTags, "InstanceTags", "has %d tags, which leaves no room for Name. Remove some.", check.MaxTags)
 	}
 	if len(p.KeyPair) > 255 {
-		l.Errorf("out-of-range", "KeyPair", "is over 255 characters. Give the name of an EC2 key pair, not the key.")
+		l.Report(check.OutOfRange, "KeyPair", "is over 255 characters. Give the name of an EC2 key pair, not the key.")
 	}
 	p.checkDisk(l, image.Family())
 	p.checkExtraDisks(l, image)
@@ -121,9 +121,9 @@ func (p NodegroupProps) checkExtraDisks(l *check.List, image ami.Image) {
 	taken := []string{cmp.Or(p.Disk.Device, image.DataDevice()), ami.RootDevice}
 	for i, extra := range p.ExtraDisks {
 		in := l.In(check.Index("ExtraDisks", i))
-		refuseSet(in, "required", "is missing, and an extra disk has no default for it. Set it.", []namedProp{{"DiskGiB", extra.DiskGiB == 0}, {"Disk.Device", extra.Disk.Device == ""}})
+		refuseSet(in, check.Required, "is missing, and an extra disk has no default for it. Set it.", []namedProp{{"DiskGiB", extra.DiskGiB == 0}, {"Disk.Device", extra.Disk.Device == ""}})
 		if extra.Disk.Device != "" && slices.Contains(taken, extra.Disk.Device) {
-			in.Errorf("duplicate", "Disk.Device", "another disk is at %s. Choose a free name, such as /dev/xvdf.", extra.Disk.Device)
+			in.Report(check.Duplicate, "Disk.Device", "another disk is at %s. Choose a free name, such as /dev/xvdf.", extra.Disk.Device)
 		}
 		taken = append(taken, extra.Disk.Device)
 		NodegroupProps{DiskGiB: extra.DiskGiB, Disk: extra.Disk, ImageID: placeholder}.checkDisk(in, image.Family()) // no image sets its size
@@ -158,27 +158,27 @@ func (p NodegroupProps) checkDisk(l *check.List, family ami.Family) {
 		checkKey(in, "Key", d.Key != nil, d.KeyArn)
 	}
 	if d.Key != nil || d.KeyArn != "" {
-		in.Warnf("disk-key-policy", "Key", "instances end at launch unless the key's policy admits the role AWSServiceRoleForAutoScaling. Check the policy, then acknowledge this.")
+		in.Report(check.DiskKeyPolicy, "Key", "instances end at launch unless the key's policy admits the role AWSServiceRoleForAutoScaling. Check the policy, then acknowledge this.")
 	}
 	if token.Literal(d.Device) != "" && !devicePattern.MatchString(d.Device) {
-		in.Errorf("disk-setting", "Device", "%q is not a device name. Give one such as /dev/sda1.", d.Device)
+		in.Report(check.DiskSetting, "Device", "%q is not a device name. Give one such as /dev/sda1.", d.Device)
 	}
 	if d.Device != "" && p.ImageID == "" && d.Device != (ami.Image{OS: string(family)}).DataDevice() && !token.IsPlaceholder(d.Device) {
-		in.Errorf("disk-setting", "Device", "EKS's images use a fixed device, and any other would be a spare disk. Remove it, or set ImageID.")
+		in.Report(check.DiskSetting, "Device", "EKS's images use a fixed device, and any other would be a spare disk. Remove it, or set ImageID.")
 	}
 }
 
 func (d Disk) checkSpeed(l *check.List, diskType DiskType, size int, limits diskLimits) {
 	switch {
 	case d.IOPS != 0 && diskType == GP2:
-		l.Errorf("disk-setting", "IOPS", "gp2 has no IOPS setting. Remove it, or use GP3.")
+		l.Report(check.DiskSetting, "IOPS", "gp2 has no IOPS setting. Remove it, or use GP3.")
 	case d.IOPS == 0 && (diskType == IO1 || diskType == IO2):
-		l.Errorf("required", "IOPS", "is missing, and %s has no default. Set it.", diskType)
+		l.Report(check.Required, "IOPS", "is missing, and %s has no default. Set it.", diskType)
 	case size > 0 && size <= limits.maxGiB:
 		check.Between(l, "IOPS", d.IOPS, limits.minIOPS, min(limits.maxIOPS, max(limits.minIOPS, size*limits.iopsPerGiB)))
 	}
 	if diskType != GP3 && d.ThroughputMiBps != 0 {
-		l.Errorf("disk-setting", "ThroughputMiBps", "only gp3 has a throughput setting. Remove it, or use GP3.")
+		l.Report(check.DiskSetting, "ThroughputMiBps", "only gp3 has a throughput setting. Remove it, or use GP3.")
 		return
 	}
 	check.Between(l, "ThroughputMiBps", d.ThroughputMiBps, 125, min(2000, max(d.IOPS, 3000)/4))
@@ -188,17 +188,17 @@ func (d Disk) checkSpeed(l *check.List, diskType DiskType, size int, limits disk
 func (p NodegroupProps) checkOwnTemplate(l *check.List) {
 	t, in := p.LaunchTemplate, l.In("LaunchTemplate")
 	if t.ID == "" {
-		in.Errorf("required", "ID", "is missing. Give the template's id.")
+		in.Report(check.Required, "ID", "is missing. Give the template's id.")
 	}
 	check.ID(in, "ID", t.ID, "lt")
 	const fix = "Pass a number, or the template's LatestVersionNumber."
 	switch {
 	case t.Version == "" || t.Version == "$Latest" || t.Version == "$Default":
-		in.Warnf("template-version", "Version", "%q is not a version number, and without one that changes, edits of the template never reach the nodes. %s", t.Version, fix)
+		in.Report(check.TemplateVersion, "Version", "%q is not a version number, and without one that changes, edits of the template never reach the nodes. %s", t.Version, fix)
 	case !token.In(t.Version) && strings.Trim(t.Version, "0123456789") != "":
-		in.Errorf("version-format", "Version", "%q is not a version of a launch template. %s", t.Version, fix)
+		in.Report(check.VersionFormat, "Version", "%q is not a version of a launch template. %s", t.Version, fix)
 	}
-	refuseSet(l, "own-template", "cannot apply to your own launch template. Set it there, or remove LaunchTemplate.", []namedProp{
+	refuseSet(l, check.OwnTemplate, "cannot apply to your own launch template. Set it there, or remove LaunchTemplate.", []namedProp{
 		{"ImageID", p.ImageID != ""}, {"CapacityReservationID", p.CapacityReservationID != ""}, {"InstanceTags", len(p.InstanceTags) > 0},
 		{"DiskGiB", p.DiskGiB != 0}, {"Disk", p.Disk != Disk{}}, {"IMDS", p.IMDS != ""}, {"KeyPair", p.KeyPair != ""},
 		{"ExtraDisks", len(p.ExtraDisks) > 0}, {"PlacementGroup", p.PlacementGroup != ""}, {"DetailedMonitoring", p.DetailedMonitoring},

@@ -82,13 +82,13 @@ func (s Scaling) resolved(l *check.List) Scaling {
 	s.Max = cmp.Or(s.Max, max(s.Min, s.Desired))
 	switch {
 	case min(s.Min, s.Max, s.Desired) < 0:
-		l.Errorf("scaling-range", "", "Min %d, Desired %d and Max %d cannot be negative. Use zero or more.", s.Min, s.Desired, s.Max)
+		l.Report(check.ScalingRange, "", "Min %d, Desired %d and Max %d cannot be negative. Use zero or more.", s.Min, s.Desired, s.Max)
 	case s.Min > s.Max:
-		l.Errorf("scaling-range", "", "Min %d is above Max %d. Raise Max or lower Min.", s.Min, s.Max)
+		l.Report(check.ScalingRange, "", "Min %d is above Max %d. Raise Max or lower Min.", s.Min, s.Max)
 	case s.Desired < s.Min || s.Desired > s.Max:
-		l.Errorf("scaling-range", "Desired", "%d is outside Min %d to Max %d. Move it between them.", s.Desired, s.Min, s.Max)
+		l.Report(check.ScalingRange, "Desired", "%d is outside Min %d to Max %d. Move it between them.", s.Desired, s.Min, s.Max)
 	case s.Max > 450:
-		l.Warnf("eks-quota", "Max", "%d is over EKS's default quota of 450 nodes in a group. Have it raised, or split the group.", s.Max)
+		l.Report(check.EKSQuota, "Max", "%d is over EKS's default quota of 450 nodes in a group. Have it raised, or split the group.", s.Max)
 	}
 	return s
 }
@@ -105,7 +105,7 @@ func (p NodegroupProps) nodegroupTags(l *check.List) map[string]string {
 			continue
 		}
 		if !kube.IsQualifiedName(resource) || !kube.IsQuantity(amount) && !token.In(amount) {
-			l.Errorf("resource-hint", field, "%q is not an amount of a Kubernetes resource. Give a pair such as ephemeral-storage and 90Gi.", amount)
+			l.Report(check.ResourceHint, field, "%q is not an amount of a Kubernetes resource. Give a pair such as ephemeral-storage and 90Gi.", amount)
 			continue
 		}
 		_, taken := tags[hintTagPrefix+resource]
@@ -125,11 +125,11 @@ func (p NodegroupProps) nodeVersion(l *check.List, cluster kube.Minor) kube.Mino
 	switch {
 	case nodes == 0 || cluster == 0:
 	case nodes > cluster:
-		l.Errorf("version-skew", "Version", "nodes at %s would be newer than the control plane at %s. Upgrade the cluster first.", nodes, cluster)
+		l.Report(check.VersionSkew, "Version", "nodes at %s would be newer than the control plane at %s. Upgrade the cluster first.", nodes, cluster)
 	case nodes < cluster-kube.MaxSkew:
-		l.Errorf("version-skew", "Version", "nodes at %s would be over %d minors behind the control plane at %s. Use %s or later.", nodes, kube.MaxSkew, cluster, cluster-kube.MaxSkew)
+		l.Report(check.VersionSkew, "Version", "nodes at %s would be over %d minors behind the control plane at %s. Use %s or later.", nodes, kube.MaxSkew, cluster, cluster-kube.MaxSkew)
 	case nodes < cluster:
-		l.Warnf("nodes-behind", "Version", "is %s, and the control plane runs %s. Remove it when the nodes should follow.", nodes, cluster)
+		l.Report(check.NodesBehind, "Version", "is %s, and the control plane runs %s. Remove it when the nodes should follow.", nodes, cluster)
 	}
 	return nodes
 }
@@ -144,13 +144,13 @@ func (p NodegroupProps) chooseImage(l *check.List, instanceTypes []string, minor
 		request.OS = string(p.OS)
 	}
 	if p.customImage() {
-		refuseSet(l, "custom-image", "belongs to EKS's images, and cannot be set for your own. Remove it.", []namedProp{
+		refuseSet(l, check.CustomImage, "belongs to EKS's images, and cannot be set for your own. Remove it.", []namedProp{
 			{"AMIType", p.AMIType != ""}, {"FIPS", p.FIPS}, {"Version", p.Version != ""}, {"ReleaseVersion", p.ReleaseVersion != ""},
 		})
 	}
 	image := ami.Choose(l, request)
 	if image.Family() == ami.Windows && ipv6 {
-		l.Errorf("ipv6-unsupported", "OS", "Windows nodes do not support IPv6. Use Linux, or an IPv4 cluster.")
+		l.Report(check.IPv6Unsupported, "OS", "Windows nodes do not support IPv6. Use Linux, or an IPv4 cluster.")
 	}
 	return image
 }
@@ -163,12 +163,12 @@ func (p NodegroupProps) checkRelease(l *check.List, family ami.Family, minor kub
 	}
 	switch match := amazonLinuxRelease.FindStringSubmatch(p.ReleaseVersion); {
 	case family == ami.Windows:
-		l.Warnf("windows-release-pinned", "ReleaseVersion", "Windows images are withdrawn after four months, and the group can then launch no node. Remove it.")
+		l.Report(check.WindowsReleasePinned, "ReleaseVersion", "Windows images are withdrawn after four months, and the group can then launch no node. Remove it.")
 	case family != ami.AL2023 && family != ami.AL2: // Bottlerocket numbers its releases by itself
 	case match == nil:
-		l.Warnf("release-version-unknown", "ReleaseVersion", "%q does not look like a release of Amazon Linux for EKS, and is passed on as it is. Give one such as 1.35.2-20260714.", p.ReleaseVersion)
+		l.Report(check.ReleaseVersionUnknown, "ReleaseVersion", "%q does not look like a release of Amazon Linux for EKS, and is passed on as it is. Give one such as 1.35.2-20260714.", p.ReleaseVersion)
 	case minor != 0 && kube.ParseMinor(match[1]) != minor:
-		l.Errorf("release-version", "ReleaseVersion", "%s is for Kubernetes %s, and these nodes run %s. Pin a release of %[3]s, or set Version to %[2]s.", p.ReleaseVersion, match[1], minor)
+		l.Report(check.ReleaseVersion, "ReleaseVersion", "%s is for Kubernetes %s, and these nodes run %s. Pin a release of %[3]s, or set Version to %[2]s.", p.ReleaseVersion, match[1], minor)
 	}
 }
 

@@ -37,7 +37,7 @@ func (p NodePolicyProps) policies() policySet {
 func (p NodePolicyProps) check(l *check.List) {
 	p.policies().check(l)
 	if !p.policies().hasManaged() && !p.policies().hasInline() && len(p.Presets) == 0 {
-		l.Errorf("required", "InlinePolicies", "is missing, and no other policy is given. Give one, or remove the construct.")
+		l.Report(check.Required, "InlinePolicies", "is missing, and no other policy is given. Give one, or remove the construct.")
 	}
 }
 

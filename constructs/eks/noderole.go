@@ -58,7 +58,7 @@ func (r *NodeRole) build(site cdkapp.Site, cluster *clusterView, p NodeRoleProps
 		p.check(l)
 		p.checkInStack(l, site.Stack)
 		if p.wantsEntry() && cluster.auth == AuthConfigMap {
-			l.Errorf("needs-access-entries", "", "the cluster %s uses CONFIG_MAP authentication and takes no access entry. Switch it to API_AND_CONFIG_MAP, use awsauth.NewNodeRole, or set AccessEntry to AccessEntryNone and map the role yourself.", cluster.name)
+			l.Report(check.NeedsAccessEntries, "", "the cluster %s uses CONFIG_MAP authentication and takes no access entry. Switch it to API_AND_CONFIG_MAP, use awsauth.NewNodeRole, or set AccessEntry to AccessEntryNone and map the role yourself.", cluster.name)
 		}
 	})
 	if !valid {

@@ -27,9 +27,9 @@ func (r *NodeRole) expectCNIRole(site cdkapp.Site, cluster *clusterView) {
 		switch identity, declared := cdkapp.First[*PodIdentity](site, account); {
 		case !needsIdentity() || r.role.target().mayGrant(site, iamdoc.CNIPolicy):
 		case !declared:
-			l.Warnf("cni-without-permissions", "", "neither this role nor the VPC CNI seems to have the CNI's policy, without which nodes never become ready. Set CoreAddons.VpcCNIRole on the cluster, or keep the policy here.")
+			l.Report(check.CNIWithoutPermissions, "", "neither this role nor the VPC CNI seems to have the CNI's policy, without which nodes never become ready. Set CoreAddons.VpcCNIRole on the cluster, or keep the policy here.")
 		case identity.Site.Stack != site.Stack && identity.Site.Stack != cluster.owned().cluster.feed.site.Stack && !site.Stack.Top.DeploysAfter()[identity.Site.Stack.Top.Path]:
-			l.Warnf("cni-without-permissions", "", "the VPC CNI gets its role at %s, which may deploy after these nodes, and they are not ready until then. Move it to the cluster's stack, or set CoreAddons.VpcCNIRole instead.", identity.Site.Path)
+			l.Report(check.CNIWithoutPermissions, "", "the VPC CNI gets its role at %s, which may deploy after these nodes, and they are not ready until then. Move it to the cluster's stack, or set CoreAddons.VpcCNIRole instead.", identity.Site.Path)
 		}
 	})
 }

@@ -97,10 +97,10 @@ func (p NodeRoleProps) check(l *check.List) {
 	p.policies().check(l)
 	checkRoleName(l, "Name", p.Name)
 	if token.Literal(p.Path) != "" && !iamdoc.IsPath(p.Path) {
-		l.Errorf("role-path", "Path", "IAM refuses %q. Use at most 512 printable ASCII characters with '/' at both ends, such as /eks/.", p.Path)
+		l.Report(check.RolePath, "Path", "IAM refuses %q. Use at most 512 printable ASCII characters with '/' at both ends, such as /eks/.", p.Path)
 	}
 	if name := token.Literal(p.InstanceProfileName); name != "" && !iamdoc.IsName(name, 128) {
-		l.Errorf("role-name", "InstanceProfileName", "IAM refuses %q. Use 1 to 128 letters, digits and _+=,.@-.", name)
+		l.Report(check.RoleName, "InstanceProfileName", "IAM refuses %q. Use 1 to 128 letters, digits and _+=,.@-.", name)
 	}
 	checkBoundary(l, p.PermissionsBoundary)
 	checkExportKey(l, p.ExportKey)
@@ -109,7 +109,7 @@ func (p NodeRoleProps) check(l *check.List) {
 	if p.exists() {
 		p.checkExisting(l)
 	} else if p.NoDefaultPolicies && !p.mayGrant(iamdoc.WorkerNodePolicy, "AmazonEKSWorkerNodeMinimalPolicy") {
-		l.Warnf("node-policies-missing", "NoDefaultPolicies", "nothing here stands in for %s, without which nodes cannot join. Add it or its equivalent, or keep the defaults.", iamdoc.WorkerNodePolicy)
+		l.Report(check.NodePoliciesMissing, "NoDefaultPolicies", "nothing here stands in for %s, without which nodes cannot join. Add it or its equivalent, or keep the defaults.", iamdoc.WorkerNodePolicy)
 	}
 }
 
@@ -119,25 +119,25 @@ func (p NodeRoleProps) checkExisting(l *check.List) {
 	}
 	nameless := p.ExistingRole == nil && token.In(p.ExistingRoleArn) && roleNameIn(p.ExistingRoleArn) == ""
 	if nameless && p.Name == "" {
-		l.Errorf("required", "Name", "is missing, and the role's name cannot be read from an ARN that is a token. Give the name too.")
+		l.Report(check.Required, "Name", "is missing, and the role's name cannot be read from an ARN that is a token. Give the name too.")
 	}
 	if p.Windows && p.AccessEntry == "" {
-		l.Warnf("entry-unstated", "AccessEntry", "Windows nodes join only if the role has an EC2_WINDOWS access entry. Set AccessEntryCreate, or AccessEntryNone if it has one.")
+		l.Report(check.EntryUnstated, "AccessEntry", "Windows nodes join only if the role has an EC2_WINDOWS access entry. Set AccessEntryCreate, or AccessEntryNone if it has one.")
 	}
-	refuseSet(l, "conflicting-props", "cannot change an existing role. Remove it, or let the library make the role.", []namedProp{
+	refuseSet(l, check.ConflictingProps, "cannot change an existing role. Remove it, or let the library make the role.", []namedProp{
 		{"Name", p.Name != "" && !nameless && !token.IsPlaceholder(p.ExistingRoleArn)}, {"Path", p.Path != ""}, {"PermissionsBoundary", p.PermissionsBoundary != ""},
 		{"NoCNIPolicy", p.NoCNIPolicy}, {"NoDefaultPolicies", p.NoDefaultPolicies},
 	})
 }
 
 func refuseManagedPolicies(l *check.List, role string) {
-	l.Errorf("managed-policy-elsewhere", "ManagedPolicies", "CloudFormation cannot attach an existing managed policy to %s. Attach it where the role is defined, give its JSON as an inline policy, or make a NewNodeRole for these nodes.", role)
+	l.Report(check.ManagedPolicyElsewhere, "ManagedPolicies", "CloudFormation cannot attach an existing managed policy to %s. Attach it where the role is defined, give its JSON as an inline policy, or make a NewNodeRole for these nodes.", role)
 }
 
 // checkShared is for the role that all of a cluster's nodegroups get by default.
 func (p NodeRoleProps) checkShared(l *check.List) {
 	if p.Windows {
-		l.Errorf("conflicting-props", "Windows", "the shared role is for Linux nodes, which every cluster needs. Give Windows nodes a NewNodeRole.")
+		l.Report(check.ConflictingProps, "Windows", "the shared role is for Linux nodes, which every cluster needs. Give Windows nodes a NewNodeRole.")
 	}
 	check.Exclusive(l, "ExportKey", p.ExportKey != "", "the shared role, whose exports have fixed names", true)
 }
@@ -165,10 +165,10 @@ type namedProp struct {
 	set  bool
 }
 
-func refuseSet(l *check.List, id, why string, props []namedProp) {
+func refuseSet(l *check.List, rule *check.Rule, why string, props []namedProp) {
 	for _, prop := range props {
 		if prop.set {
-			l.Errorf(id, prop.name, "%s", why)
+			l.Report(rule, prop.name, "%s", why)
 		}
 	}
 }

@@ -50,7 +50,7 @@ func (b *nodegroupBuilder) inspectOwnTemplate() {
 		switch name := data.instanceType(); {
 		case customImage || listsTypes || data.InstanceType == nil:
 		case name == "" && !named:
-			l.Warnf("ami-type-guessed", "LaunchTemplate", "its instance type is only known at deploy time, so the image is x86 with no accelerator. Set AMIType to be sure.")
+			l.Report(check.AMITypeGuessed, "LaunchTemplate", "its instance type is only known at deploy time, so the image is x86 with no accelerator. Set AMIType to be sure.")
 		default:
 			ami.CheckTemplateType(l, "LaunchTemplate", image.choose(data), name)
 		}
@@ -100,7 +100,7 @@ func (b *nodegroupBuilder) amiType() *string {
 func (d templateData) check(l *check.List, customImage, listsTypes bool, capacity Capacity) {
 	market := strings.Trim(string(d.InstanceMarketOptions.MarketType), `"`)
 	onInterface := func(has func(templateInterface) bool) bool { return slices.ContainsFunc(d.NetworkInterfaces, has) }
-	refuseSet(l, "template-refused", "EKS refuses this in a nodegroup's launch template. Remove it there.", []namedProp{
+	refuseSet(l, check.TemplateRefused, "EKS refuses this in a nodegroup's launch template. Remove it there.", []namedProp{
 		{"IamInstanceProfile", d.IamInstanceProfile != nil},
 		{"InstanceRequirements", d.InstanceRequirements != nil},
 		{"InstanceInitiatedShutdownBehavior", d.InstanceInitiatedShutdownBehavior != nil},
@@ -115,11 +115,11 @@ func (d templateData) check(l *check.List, customImage, listsTypes bool, capacit
 	})
 	switch hasImage := d.ImageID != nil; {
 	case hasImage && !customImage:
-		l.Errorf("custom-image", "CustomImage", "is false, but the template names an AMI, and EKS then refuses an AMI type. Set it to true.")
+		l.Report(check.CustomImage, "CustomImage", "is false, but the template names an AMI, and EKS then refuses an AMI type. Set it to true.")
 	case !hasImage && customImage:
-		l.Warnf("template-unfit", "CustomImage", "is true, but the template seems to name no AMI, so the nodes would get EKS's default image and never follow an upgrade. Set it to false.")
+		l.Report(check.TemplateUnfit, "CustomImage", "is true, but the template seems to name no AMI, so the nodes would get EKS's default image and never follow an upgrade. Set it to false.")
 	}
 	if capacity == CapacityBlock && (market != capacityBlockMarket || d.CapacityReservationSpecification == nil || d.InstanceType == nil) {
-		l.Warnf("template-unfit", "", "EKS refuses a capacity block unless the template holds the market type %s, the reservation and the instance type. Add them.", capacityBlockMarket)
+		l.Report(check.TemplateUnfit, "", "EKS refuses a capacity block unless the template holds the market type %s, the reservation and the instance type. Add them.", capacityBlockMarket)
 	}
 }

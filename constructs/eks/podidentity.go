@@ -78,7 +78,7 @@ func (p PodIdentityProps) check(l *check.List) {
 	checkBoundary(l, p.PermissionsBoundary)
 	checkExistingRole(l, "ExistingRole", p.ExistingRole != nil, p.ExistingRoleArn)
 	if arn, visible := iamdoc.ParseARN(p.OIDCProviderArn); (visible || token.Literal(p.OIDCProviderArn) != "") && !arn.IsIAM("oidc-provider") {
-		l.Errorf("arn-syntax", "OIDCProviderArn", "%q is not the ARN of an IAM OIDC provider. Give the one that `aws iam list-open-id-connect-providers` lists for the cluster.", p.OIDCProviderArn)
+		l.Report(check.ARNSyntax, "OIDCProviderArn", "%q is not the ARN of an IAM OIDC provider. Give the one that `aws iam list-open-id-connect-providers` lists for the cluster.", p.OIDCProviderArn)
 	} else {
 		check.Expanded(l, "OIDCProviderArn", p.OIDCProviderArn)
 	}
@@ -88,7 +88,7 @@ func (p PodIdentityProps) check(l *check.List) {
 	if p.policies().hasManaged() {
 		refuseManagedPolicies(l, "an existing role")
 	}
-	refuseSet(l, "conflicting-props", "cannot change an existing role. Remove it, or let the library make the role.", []namedProp{
+	refuseSet(l, check.ConflictingProps, "cannot change an existing role. Remove it, or let the library make the role.", []namedProp{
 		{"RoleName", p.RoleName != ""}, {"PermissionsBoundary", p.PermissionsBoundary != ""},
 	})
 }
@@ -156,7 +156,7 @@ func (i *PodIdentity) buildRole(site cdkapp.Site, cluster *clusterView, p PodIde
 		name: func(reader cdkapp.Site) string {
 			if name == "" {
 				reader.Check(func(l *check.List) {
-					l.Errorf("literal-needed", "ExistingRoleArn", "is a token, which hides the role's name, and a policy needs that. Pass ExistingRole instead.")
+					l.Report(check.LiteralNeeded, "ExistingRoleArn", "is a token, which hides the role's name, and a policy needs that. Pass ExistingRole instead.")
 				})
 			}
 			return cmp.Or(name, placeholder)
@@ -175,7 +175,7 @@ func (i *PodIdentity) declare(cluster *clusterView, p PodIdentityProps) {
 	site, account := i.site, serviceAccountKey(cluster, p.Namespace, p.ServiceAccount)
 	if other, taken := cdkapp.First[*PodIdentity](site, account); taken && (p.usesIRSA() || !cdkapp.Claimed(site, "the Pod Identity of "+account)) {
 		site.Check(func(l *check.List) {
-			l.Warnf("declared-twice", "", "the service account %s also gets a role at %s, and its pods use only one. Merge their policies, unless you are moving it from one to the other.", account, other.Site.Path)
+			l.Report(check.DeclaredTwice, "", "the service account %s also gets a role at %s, and its pods use only one. Merge their policies, unless you are moving it from one to the other.", account, other.Site.Path)
 		})
 	}
 	cdkapp.Declare(site, account, i)
@@ -194,9 +194,9 @@ func checkAgent(l *check.List, site cdkapp.Site, cluster *clusterView) {
 	switch {
 	case source == nil || source.broken || cdkapp.Claimed(site, agent) || cdkapp.Claimed(source.site, agent):
 	case source.madeCluster != nil:
-		l.Warnf("agent-missing", "", "the cluster %s disables the Pod Identity agent, without which pods get no credentials. Keep CoreAddons.PodIdentityAgent, or acknowledge this if you install the agent yourself.", cluster.name)
+		l.Report(check.AgentMissing, "", "the cluster %s disables the Pod Identity agent, without which pods get no credentials. Keep CoreAddons.PodIdentityAgent, or acknowledge this if you install the agent yourself.", cluster.name)
 	case source.published:
-		l.Warnf("agent-unseen", "", "pods get no credentials without the Pod Identity agent, which CDK's clusters lack at first. Add %s with NewAddon, or acknowledge this if it is there.", podIdentityAgent)
+		l.Report(check.AgentUnseen, "", "pods get no credentials without the Pod Identity agent, which CDK's clusters lack at first. Add %s with NewAddon, or acknowledge this if it is there.", podIdentityAgent)
 	}
 }
 

@@ -48,9 +48,9 @@ func (p policySet) check(l *check.List) {
 		l.AwaitsLookup(name, p.inline[name])
 		switch {
 		case !iamdoc.IsName(name, 128) || strings.HasPrefix(folded, reservedPrefix):
-			l.Errorf("policy-name", field, "this cannot name a policy. Use 1 to 128 letters, digits and _+=,.@-, not beginning with %s.", reservedPrefix)
+			l.Report(check.PolicyName, field, "this cannot name a policy. Use 1 to 128 letters, digits and _+=,.@-, not beginning with %s.", reservedPrefix)
 		case names[folded]:
-			l.Errorf("duplicate", field, "IAM ignores the letter case of names, and another policy has this one. Rename one.")
+			l.Report(check.Duplicate, field, "IAM ignores the letter case of names, and another policy has this one. Rename one.")
 		}
 		names[folded] = true
 		if document, usable := iamdoc.Check(l, field, p.inline[name]); usable {
@@ -58,7 +58,7 @@ func (p policySet) check(l *check.List) {
 		}
 	}
 	if size.AtLeast > iamdoc.MaxInlinePerRole {
-		l.Errorf("inline-policy-size", "InlinePolicies", "these come to %d characters, and IAM allows a role %d. Move some into a managed policy.", size.AtLeast, iamdoc.MaxInlinePerRole)
+		l.Report(check.InlinePolicySize, "InlinePolicies", "these come to %d characters, and IAM allows a role %d. Move some into a managed policy.", size.AtLeast, iamdoc.MaxInlinePerRole)
 	}
 }
 
@@ -74,7 +74,7 @@ func (p policySet) checkInStack(l *check.List, stack *cdkapp.Stack) {
 			check.Expanded(l, check.Index("Statements", i), *resource)
 		}
 		for _, problem := range cdkapp.OrZero(statement.ValidateForIdentityPolicy()) {
-			l.Errorf("policy-syntax", check.Index("Statements", i), "%s", *problem)
+			l.Report(check.PolicySyntax, check.Index("Statements", i), "%s", *problem)
 		}
 	}
 }

@@ -64,10 +64,10 @@ func (t policyTarget) checkQuotas(l *check.List, site cdkapp.Site) {
 	const fix = "Move some into a managed policy, or onto another role."
 	switch limit := iamdoc.MaxInlinePerRole; {
 	case size.AtLeast > limit:
-		l.Errorf("inline-policy-size", "", "the inline policies of %s come to at least %d characters, and IAM allows %d. They are at %s. %s",
+		l.Report(check.InlinePolicySize, "", "the inline policies of %s come to at least %d characters, and IAM allows %d. They are at %s. %s",
 			t.identity, size.AtLeast, limit, abridged(sources), fix)
 	case size.Likely > limit:
-		l.Warnf("inline-policy-size-likely", "", "the inline policies of %s may come to %d characters once their tokens are resolved, and IAM allows %d. They are at %s. %s",
+		l.Report(check.InlinePolicySizeLikely, "", "the inline policies of %s may come to %d characters once their tokens are resolved, and IAM allows %d. They are at %s. %s",
 			t.identity, size.Likely, limit, abridged(sources), fix)
 	}
 	site.CheckManagedPolicyCount(l, t.identity, len(distinct(managed)))
@@ -98,7 +98,7 @@ func (t policyTarget) useRole(site cdkapp.Site, use roleUse) {
 		}
 		for _, a := range cdkapp.Find[attachment](site, t.identity) {
 			if a.Value.servesPods() {
-				l.Warnf("pods-cannot-reach-role", "IMDS", "%s has workload policies (see %s), but at hop limit 1 only the host and pods on its network can use them. Give those pods a NewPodIdentity, or set IMDS to eks.IMDSPods.",
+				l.Report(check.PodsCannotReachRole, "IMDS", "%s has workload policies (see %s), but at hop limit 1 only the host and pods on its network can use them. Give those pods a NewPodIdentity, or set IMDS to eks.IMDSPods.",
 					t.identity, a.Site.Path)
 				return
 			}

@@ -71,7 +71,7 @@ func (s SubnetSelection) check(l *check.List) {
 
 func checkSubnetID(l *check.List, field, id string) {
 	if !token.In(id) && !subnetIDPattern.MatchString(id) {
-		l.Errorf("id-syntax", field, "%q is not a subnet id. Give one such as subnet-0123456789abcdef0.", id)
+		l.Report(check.IDSyntax, field, "%q is not a subnet id. Give one such as subnet-0123456789abcdef0.", id)
 	}
 }
 
@@ -88,9 +88,9 @@ func checkZone(l *check.List, field, zone string) {
 	switch {
 	case token.IsPlaceholder(zone):
 	case !zonePattern.MatchString(zone):
-		l.Errorf("zone-name", field, "%q is not the name of an availability zone. Give a name such as us-east-1a, not a zone id or a region.", zone)
+		l.Report(check.ZoneName, field, "%q is not the name of an availability zone. Give a name such as us-east-1a, not a zone id or a region.", zone)
 	case strings.Contains(zone, "-wlz-"):
-		l.Errorf("zone-name", field, "%s is a Wavelength zone, which EKS does not support here. Use a zone of the region itself.", zone)
+		l.Report(check.ZoneName, field, "%s is a Wavelength zone, which EKS does not support here. Use a zone of the region itself.", zone)
 	}
 }
 
@@ -98,7 +98,7 @@ func checkDistinct(l *check.List, field string, values []string) {
 	seen := map[string]bool{}
 	for i, value := range values {
 		if value != "" && seen[value] && !token.IsPlaceholder(value) {
-			l.Errorf("duplicate", check.Index(field, i), "%q is listed twice. Remove one.", value)
+			l.Report(check.Duplicate, check.Index(field, i), "%q is listed twice. Remove one.", value)
 		}
 		seen[value] = true
 	}
@@ -108,7 +108,7 @@ func checkSubnets(l *check.List, field string, subnets []Subnet) {
 	for i, subnet := range subnets {
 		at := check.Index(field, i)
 		if token.IsList(subnet.ID) {
-			l.Errorf("literal-needed", at, "is a CDK list token. Give each subnet by itself, with awscdk.Fn_Select if need be.")
+			l.Report(check.LiteralNeeded, at, "is a CDK list token. Give each subnet by itself, with awscdk.Fn_Select if need be.")
 		}
 		checkSubnetID(l, at, subnet.ID)
 		if token.Literal(subnet.Zone) != "" {
@@ -159,7 +159,7 @@ func (c *clusterView) subnetIDs(reader cdkapp.Site, s SubnetSelection) []string 
 }
 
 func refuseForeignZone(l *check.List, field, zone, region string) {
-	l.Errorf("zone-name", field, "%s is not in this stack's region, %s. Name a zone there.", zone, region)
+	l.Report(check.ZoneName, field, "%s is not in this stack's region, %s. Name a zone there.", zone, region)
 }
 
 // nodeSubnets is where a cluster's nodes may go.

@@ -20,7 +20,7 @@ func WaitForNodes(waiter constructs.Construct, cluster ICluster) {
 	site := cdkapp.At(waiter)
 	if site.Stack.CDK == nil {
 		site.Check(func(l *check.List) {
-			l.Errorf("cannot-wait", "", "WaitForNodes was given something outside any stack. Call it for each stack that must wait.")
+			l.Report(check.CannotWait, "", "WaitForNodes was given something outside any stack. Call it for each stack that must wait.")
 		})
 		return
 	}
@@ -45,7 +45,7 @@ func waitForNodes(site cdkapp.Site, waiter constructs.IConstruct, cluster *clust
 		case !nodes.Site.DeploysWith(site), inside && nodes.Value.MayBeEmpty:
 		case inside:
 			site.Check(func(l *check.List) {
-				l.Errorf("cannot-wait", "", "this holds the nodegroup %s, so it would wait for itself. Call WaitForNodes on the part that needs nodes.", nodes.Site.Path)
+				l.Report(check.CannotWait, "", "this holds the nodegroup %s, so it would wait for itself. Call WaitForNodes on the part that needs nodes.", nodes.Site.Path)
 			})
 		case nodes.Value.MayBeEmpty:
 			site.CreateAfterIfPossible(waiter, nodes.Value.Resource)
@@ -61,11 +61,11 @@ func waitForNodes(site cdkapp.Site, waiter constructs.IConstruct, cluster *clust
 		switch first := site.NodesBefore(cluster.name); {
 		case slices.ContainsFunc(first, func(nodes cdkapp.Nodes) bool { return !nodes.RepelsAddons() }):
 		case len(first) > 0:
-			l.Warnf("may-need-nodes", "", "every running node that comes before this is tainted, so its pods may find none. Add an untainted nodegroup, or give them tolerations and acknowledge this.")
+			l.Report(check.MayNeedNodes, "", "every running node that comes before this is tainted, so its pods may find none. Add an untainted nodegroup, or give them tolerations and acknowledge this.")
 		case certain && owned.cluster.feed.site.DeploysWith(site):
-			l.Warnf("needs-nodes", "", "this needs running nodes, and the cluster's stack has no Linux nodegroup that starts with one, so the first deploy may hang and fail. Move it to a stacks.AddonsStack or to a nodegroup's stack.")
+			l.Report(check.NeedsNodes, "", "this needs running nodes, and the cluster's stack has no Linux nodegroup that starts with one, so the first deploy may hang and fail. Move it to a stacks.AddonsStack or to a nodegroup's stack.")
 		default:
-			l.Warnf("may-need-nodes", "", "no running node of this app is sure to come before this, and without one it may never become healthy. Move it to a stacks.AddonsStack, or call eks.WaitForNodes on its stack.")
+			l.Report(check.MayNeedNodes, "", "no running node of this app is sure to come before this, and without one it may never become healthy. Move it to a stacks.AddonsStack, or call eks.WaitForNodes on its stack.")
 		}
 	})
 }

@@ -68,7 +68,7 @@ func New(scope constructs.Construct, id string, cluster eks.ICluster, props *Pro
 	if !k.site.Check(func(l *check.List) {
 		k.plan = p.plan(l, kube.ParseMinor(k.cluster.Version()))
 		if arn, _ := iamdoc.ParseARN(p.ExistingRoleArn); cdkapp.Differ(arn.Account, k.site.Stack.Account) {
-			l.Errorf("other-account", "ExistingRoleArn", "%s is in another account than this stack's, %s. Use one from the same account.", p.ExistingRoleArn, k.site.Stack.Account)
+			l.Report(check.OtherAccount, "ExistingRoleArn", "%s is in another account than this stack's, %s. Use one from the same account.", p.ExistingRoleArn, k.site.Stack.Account)
 		}
 	}) {
 		p = Props{Version: releases.Newest().String()} // build something, so that the rest of the program runs
@@ -99,7 +99,7 @@ func (k *Karpenter) buildNodeRole(p Props) {
 		role.PermissionsBoundary = cmp.Or(role.PermissionsBoundary, p.PermissionsBoundary)
 	} else if role.AccessEntry == "" {
 		k.site.Check(func(l *check.List) {
-			l.Warnf("entry-unstated", "NodeRole.AccessEntry", "EKS makes no access entry for Karpenter's nodes, and they join only if the role has one. Set AccessEntryCreate, or AccessEntryNone if it has one.")
+			l.Report(check.EntryUnstated, "NodeRole.AccessEntry", "EKS makes no access entry for Karpenter's nodes, and they join only if the role has one. Set AccessEntryCreate, or AccessEntryNone if it has one.")
 		})
 	}
 	k.profileName, k.nodeRole = role.InstanceProfileName, eks.NewNodeRole(k, "NodeRole", k.cluster, &role)

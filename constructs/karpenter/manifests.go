@@ -21,7 +21,7 @@ type manifest struct {
 
 func checkSpec(l *check.List, raw string) {
 	if spec := values.Check(l, "Spec", raw, yamldoc.Kubectl); values.Has(spec, "spec") || values.Has(spec, "apiVersion") {
-		l.Warnf("settings-doubtful", "Spec", "looks like a whole manifest, whose fields Karpenter does not read there. Give only what is under its spec.")
+		l.Report(check.SettingsDoubtful, "Spec", "looks like a whole manifest, whose fields Karpenter does not read there. Give only what is under its spec.")
 	}
 }
 
@@ -47,7 +47,7 @@ func (p Props) checkManifests(l *check.List, cluster kube.Minor) {
 		checkManifestName(in, name)
 		pool.check(in)
 		if _, ours := p.NodeClasses[pool.nodeClass()]; !ours {
-			in.Warnf("node-class-unknown", "NodeClass", "%q is not in NodeClasses, and the pool launches nothing unless the cluster has it. Add it there.", pool.nodeClass())
+			in.Report(check.NodeClassUnknown, "NodeClass", "%q is not in NodeClasses, and the pool launches nothing unless the cluster has it. Add it there.", pool.nodeClass())
 		}
 	}
 }
@@ -55,7 +55,7 @@ func (p Props) checkManifests(l *check.List, cluster kube.Minor) {
 // Karpenter puts both kinds of name in labels.
 func checkManifestName(l *check.List, name string) {
 	if (!kube.IsSubdomain(name) || !kube.IsLabelValue(name)) && !token.IsPlaceholder(name) {
-		l.Errorf("kubernetes-name", "", "this cannot name the object. Use a literal of 1 to 63 lower-case letters, digits, and inner hyphens and dots.")
+		l.Report(check.KubernetesName, "", "this cannot name the object. Use a literal of 1 to 63 lower-case letters, digits, and inner hyphens and dots.")
 	}
 }
 
@@ -71,10 +71,10 @@ func (k *Karpenter) renderManifests(p Props) {
 	}
 	k.site.Later(func(l *check.List) {
 		if len(k.classes)+len(k.pools) > 0 && k.chart == nil && !k.manifestsTaken {
-			l.Warnf("manifests-unused", "Kubectl", "is not set, so nothing applies NodePools and NodeClasses. Set it, or take them from Manifests().")
+			l.Report(check.ManifestsUnused, "Kubectl", "is not set, so nothing applies NodePools and NodeClasses. Set it, or take them from Manifests().")
 		}
 		if traits, known := cdkapp.First[contract.Traits](k.site, k.cluster.Name()); discovers && known && !traits.Value.DiscoveryTags {
-			l.Warnf("subnets-untagged", "NodeClasses", "the cluster's VPC is your own, so its subnets may lack the tag %s that a class looks for. Add the tag, or set SubnetIDs.", discoveryTag)
+			l.Report(check.SubnetsUntagged, "NodeClasses", "the cluster's VPC is your own, so its subnets may lack the tag %s that a class looks for. Add the tag, or set SubnetIDs.", discoveryTag)
 		}
 	})
 }

@@ -66,13 +66,13 @@ func (c NodeClass) check(l *check.List) {
 	switch family, known := imageFamilies[alias]; {
 	case token.IsPlaceholder(c.ImageAlias):
 	case !known:
-		l.Errorf("node-class-image", "ImageAlias", "%q names no image family. Begin it with one of %s.", c.ImageAlias, strings.Join(check.SortedKeys(imageFamilies), ", "))
+		l.Report(check.NodeClassImage, "ImageAlias", "%q names no image family. Begin it with one of %s.", c.ImageAlias, strings.Join(check.SortedKeys(imageFamilies), ", "))
 	case len(c.ImageIDs) > 0 && pinned:
-		l.Errorf("node-class-image", "ImageAlias", "%q picks a release, and ImageIDs already picks the images. Write %s alone.", c.ImageAlias, alias)
+		l.Report(check.NodeClassImage, "ImageAlias", "%q picks a release, and ImageIDs already picks the images. Write %s alone.", c.ImageAlias, alias)
 	case len(c.ImageIDs) == 0 && release == "":
-		l.Errorf("node-class-image", "ImageAlias", "%q picks no release. Add one after an @, or @latest.", c.ImageAlias)
+		l.Report(check.NodeClassImage, "ImageAlias", "%q picks no release. Add one after an @, or @latest.", c.ImageAlias)
 	case family.os == ami.Windows && pinned && release != "latest":
-		l.Errorf("node-class-image", "ImageAlias", "Karpenter takes no release for Windows. Write %s@latest.", alias)
+		l.Report(check.NodeClassImage, "ImageAlias", "Karpenter takes no release for Windows. Write %s@latest.", alias)
 	}
 	checkIDs(l, "ImageIDs", c.ImageIDs, "ami")
 	checkIDs(l, "SubnetIDs", c.SubnetIDs, "subnet")
@@ -83,7 +83,7 @@ func (c NodeClass) check(l *check.List) {
 	check.Tags(l, "InstanceTags", c.InstanceTags)
 	for _, key := range check.SortedKeys(c.InstanceTags) {
 		if reservedTag.MatchString(key) {
-			l.Errorf("tags", check.Key("InstanceTags", key), "Karpenter sets this tag itself, and its IAM policy depends on it. Remove it.")
+			l.Report(check.InvalidTags, check.Key("InstanceTags", key), "Karpenter sets this tag itself, and its IAM policy depends on it. Remove it.")
 		}
 	}
 	checkSpec(l, c.Spec)
@@ -97,7 +97,7 @@ func (c NodeClass) checkFit(l *check.List, cluster kube.Minor, windowsRole bool)
 		return
 	}
 	if spec := readSpec(c.Spec); (family.os == ami.Windows) != windowsRole && !values.Has(spec, "instanceProfile") && !values.Has(spec, "role") {
-		l.Warnf("role-os-mismatch", "ImageAlias", "a role has one access entry, for Linux or for Windows, and Karpenter's NodeRole.Windows is %t. Change that, or give the instanceProfile of another role in Spec and allow passing it in Statements.", windowsRole)
+		l.Report(check.RoleOSMismatch, "ImageAlias", "a role has one access entry, for Linux or for Windows, and Karpenter's NodeRole.Windows is %t. Change that, or give the instanceProfile of another role in Spec and allow passing it in Statements.", windowsRole)
 	}
 	if len(c.ImageIDs) == 0 {
 		image := ami.Image{OS: strings.Replace(strings.ToUpper(alias), "WINDOWS", "WINDOWS_CORE_", 1)}
@@ -109,7 +109,7 @@ func (c NodeClass) checkFit(l *check.List, cluster kube.Minor, windowsRole bool)
 func checkIDs(l *check.List, field string, ids []string, kind string) {
 	for i, id := range ids {
 		if token.IsList(id) {
-			l.Errorf("literal-needed", check.Index(field, i), "is a CDK list token, and a manifest needs each id by itself. Give them one by one.")
+			l.Report(check.LiteralNeeded, check.Index(field, i), "is a CDK list token, and a manifest needs each id by itself. Give them one by one.")
 		}
 		check.ID(l, check.Index(field, i), cmp.Or(id, "(empty)"), kind)
 	}

@@ -107,13 +107,13 @@ func (p NodePool) check(l *check.List) {
 	}
 	for _, key := range check.SortedKeys(p.Labels) {
 		if value := p.Labels[key]; !isName(key) || slices.Contains(reservedLabels, key) || token.Literal(value) != "" && !kube.IsLabelValue(value) {
-			l.Errorf("label-syntax", check.Key("Labels", key), "Karpenter refuses this label. Use a Kubernetes label of your own.")
+			l.Report(check.LabelSyntax, check.Key("Labels", key), "Karpenter refuses this label. Use a Kubernetes label of your own.")
 		}
 	}
 	kube.CheckTaints(l, "Taints", p.taints())
 	for _, resource := range check.SortedKeys(p.Limits) {
 		if amount := p.Limits[resource]; !isName(resource) || !kube.IsQuantity(amount) && !token.In(amount) {
-			l.Errorf("node-pool-setting", check.Key("Limits", resource), "%q is not an amount of a Kubernetes resource. Give a pair such as memory and 1000Gi.", amount)
+			l.Report(check.NodePoolSetting, check.Key("Limits", resource), "%q is not an amount of a Kubernetes resource. Give a pair such as memory and 1000Gi.", amount)
 		}
 	}
 	check.Between(l, "Weight", p.Weight, 1, 100)
@@ -125,7 +125,7 @@ func (p NodePool) check(l *check.List) {
 		checkPattern(in, "Schedule", budget.Schedule, cronPattern, "0 9 * * mon-fri")
 		checkPattern(in, "Duration", budget.Duration, budgetDurationPattern, "8h or 1h30m")
 		if (budget.Schedule == "") != (budget.Duration == "") {
-			in.Errorf("required", "", "Schedule and Duration only work together. Give both or neither.")
+			in.Report(check.Required, "", "Schedule and Duration only work together. Give both or neither.")
 		}
 	}
 	checkSpec(l, p.Spec)
@@ -134,7 +134,7 @@ func (p NodePool) check(l *check.List) {
 func (p NodePool) checkRelease(l *check.List, version releases.Version) {
 	for i, requirement := range p.Requirements {
 		if operator := requirement.Operator; (operator == Gte || operator == Lte) && !version.AtLeast("1.9") {
-			l.Errorf("node-pool-setting", check.Index("Requirements", i), "Karpenter %s refuses the operator %s, which came with 1.9. Use Gt or Lt with the next number.", version, operator)
+			l.Report(check.NodePoolSetting, check.Index("Requirements", i), "Karpenter %s refuses the operator %s, which came with 1.9. Use Gt or Lt with the next number.", version, operator)
 		}
 	}
 }
@@ -143,13 +143,13 @@ func isName(key string) bool { return kube.IsQualifiedName(key) || token.IsPlace
 
 func checkPattern(l *check.List, field, value string, pattern *regexp.Regexp, example string) {
 	if !token.In(value) && !pattern.MatchString(value) {
-		l.Errorf("node-pool-setting", field, "Karpenter refuses %q. Write it like %s.", value, example)
+		l.Report(check.NodePoolSetting, field, "Karpenter refuses %q. Write it like %s.", value, example)
 	}
 }
 
 func (r Requirement) check(l *check.List) {
 	if !isName(r.Key) || slices.Contains(reservedLabels, r.Key) {
-		l.Errorf("label-syntax", "Key", "Karpenter refuses %q. Use a node label, such as kubernetes.io/arch.", r.Key)
+		l.Report(check.LabelSyntax, "Key", "Karpenter refuses %q. Use a node label, such as kubernetes.io/arch.", r.Key)
 	}
 	check.OneOf(l, "Operator", r.Operator, In, NotIn, Exists, DoesNotExist, Gt, Gte, Lt, Lte)
 	check.Between(l, "MinValues", r.MinValues, 1, 50)
@@ -157,13 +157,13 @@ func (r Requirement) check(l *check.List) {
 	switch operator := cmp.Or(r.Operator, In); {
 	case slices.ContainsFunc(r.Values, token.IsPlaceholder): // one looked-up text may be split into several
 	case slices.ContainsFunc(r.Values, token.IsList):
-		l.Errorf("literal-needed", "Values", "is a CDK list token. Give each value by itself.")
+		l.Report(check.LiteralNeeded, "Values", "is a CDK list token. Give each value by itself.")
 	case operator == In && len(r.Values) < max(r.MinValues, 1):
-		l.Errorf("node-pool-setting", "Values", "has %d values, and In needs at least %d. Add some.", len(r.Values), max(r.MinValues, 1))
+		l.Report(check.NodePoolSetting, "Values", "has %d values, and In needs at least %d. Add some.", len(r.Values), max(r.MinValues, 1))
 	case slices.Contains([]Operator{Gt, Gte, Lt, Lte}, operator) && notNumber != nil && (len(r.Values) != 1 || !token.In(r.Values[0])):
-		l.Errorf("node-pool-setting", "Values", "%s compares with one whole number. Give exactly that.", operator)
+		l.Report(check.NodePoolSetting, "Values", "%s compares with one whole number. Give exactly that.", operator)
 	case (operator == Exists || operator == DoesNotExist) && len(r.Values) > 0:
-		l.Warnf("settings-doubtful", "Values", "%s ignores values. Remove them, or use In.", operator)
+		l.Report(check.SettingsDoubtful, "Values", "%s ignores values. Remove them, or use In.", operator)
 	}
 }
 

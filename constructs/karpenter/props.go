@@ -93,7 +93,7 @@ func (p Props) plan(l *check.List, cluster kube.Minor) plan {
 	if p.ExistingRoleArn != "" {
 		check.Exclusive(l, "ExistingRoleArn", true, "IRSA or RoleName", p.IRSA || p.OIDCProviderArn != "" || p.RoleName != "")
 		if arn, _ := iamdoc.ParseARN(p.ExistingRoleArn); !arn.IsIAM("role") && !token.IsPlaceholder(p.ExistingRoleArn) {
-			l.Errorf("arn-syntax", "ExistingRoleArn", "%q is not the ARN of an IAM role with its name in sight. Give one such as arn:aws:iam::111122223333:role/karpenter.", p.ExistingRoleArn)
+			l.Report(check.ARNSyntax, "ExistingRoleArn", "%q is not the ARN of an IAM role with its name in sight. Give one such as arn:aws:iam::111122223333:role/karpenter.", p.ExistingRoleArn)
 		}
 	}
 	if p.Kubectl != nil {
@@ -114,9 +114,9 @@ func parseVersion(l *check.List, field, text string) (releases.Version, bool) {
 	version, ok := releases.Parse(text)
 	switch {
 	case text == "":
-		l.Errorf("required", field, "is missing. Name a Karpenter release, such as %q.", releases.Newest().String()+".0")
+		l.Report(check.Required, field, "is missing. Name a Karpenter release, such as %q.", releases.Newest().String()+".0")
 	case !ok:
-		l.Errorf("version-format", field, "%q is not a Karpenter release. Give a literal such as 1.2.3.", text)
+		l.Report(check.VersionFormat, field, "%q is not a Karpenter release. Give a literal such as 1.2.3.", text)
 	}
 	return version, ok
 }
@@ -130,9 +130,9 @@ func (p Props) planVersions(l *check.List) (pl plan) {
 				pl.generations = append(pl.generations, generation)
 			}
 		case version.Compare(releases.Newest()) > 0:
-			l.Errorf("karpenter-version-unknown", field, "no policy is known for Karpenter %s. Upgrade this library, or "+wayOut+" and add what its release notes ask for as Statements.", version, releases.Newest())
+			l.Report(check.KarpenterVersionUnknown, field, "no policy is known for Karpenter %s. Upgrade this library, or "+wayOut+" and add what its release notes ask for as Statements.", version, releases.Newest())
 		default:
-			l.Errorf("karpenter-version-unknown", field, "no policy is known for Karpenter %s. Use a release from %s to %s.", version, releases.Oldest(), releases.Newest())
+			l.Report(check.KarpenterVersionUnknown, field, "no policy is known for Karpenter %s. Use a release from %s to %s.", version, releases.Oldest(), releases.Newest())
 		}
 	}
 	version, ok := parseVersion(l, "Version", p.Version)
@@ -145,7 +145,7 @@ func (p Props) planVersions(l *check.List) (pl plan) {
 	} else if policy, ok := parseVersion(l, "PolicyVersion", p.PolicyVersion); ok {
 		allow("PolicyVersion", policy, "set it to %q")
 		if own := releases.Generation(version); own != "" && own != releases.Generation(policy) {
-			l.Warnf("karpenter-policy-pinned", "PolicyVersion", "the policy of Karpenter %s is known, and differs from this one. Move this to AlsoAllow, and remove it a deploy later.", version)
+			l.Report(check.KarpenterPolicyPinned, "PolicyVersion", "the policy of Karpenter %s is known, and differs from this one. Move this to AlsoAllow, and remove it a deploy later.", version)
 		}
 	}
 	path := []releases.Version{version}
@@ -163,28 +163,28 @@ func checkPath(l *check.List, versions []releases.Version) {
 	slices.SortFunc(versions, releases.Version.Compare)
 	for i := range len(versions) - 1 {
 		if stop := releases.SkippedStop(versions[i], versions[i+1]); stop != "" {
-			l.Warnf("karpenter-stop-skipped", "AlsoAllow", "Karpenter cannot move straight between %s and %s, since its stored objects would not be converted. Stop at %s.", versions[i], versions[i+1], stop)
+			l.Report(check.KarpenterStopSkipped, "AlsoAllow", "Karpenter cannot move straight between %s and %s, since its stored objects would not be converted. Stop at %s.", versions[i], versions[i+1], stop)
 		}
 	}
 }
 
 func (p Props) checkRelease(l *check.List, version releases.Version, cluster kube.Minor) {
 	if oldest, newest := version.KubernetesRange(); cluster != 0 && releases.Generation(version) != "" && (cluster < oldest || cluster > newest) {
-		l.Warnf("karpenter-kubernetes-range", "Version", "Karpenter %s is built for Kubernetes %s to %s, and the cluster runs %s. Choose a release that covers it.", version, oldest, newest, cluster)
+		l.Report(check.KarpenterKubernetesRange, "Version", "Karpenter %s is built for Kubernetes %s to %s, and the cluster runs %s. Choose a release that covers it.", version, oldest, newest, cluster)
 	}
 	if version.String() == "1.8.4" {
-		l.Warnf("karpenter-bad-release", "Version", "Karpenter's maintainers advise against 1.8.4, which schedules topology spread wrongly. Use a later 1.8.")
+		l.Report(check.KarpenterBadRelease, "Version", "Karpenter's maintainers advise against 1.8.4, which schedules topology spread wrongly. Use a later 1.8.")
 	}
 	if p.Kubectl != nil && !version.IsRelease() {
-		l.Errorf("version-format", "Version", "%s names no chart. Add the patch number.", version)
+		l.Report(check.VersionFormat, "Version", "%s names no chart. Add the patch number.", version)
 	}
 	if !version.AtLeast("0.32.2") && !p.IRSA && p.OIDCProviderArn == "" && p.ExistingRoleArn == "" {
-		l.Errorf("karpenter-needs-irsa", "Version", "Karpenter %s is too old for Pod Identity. Use 0.32.2 or later, or set IRSA.", version)
+		l.Report(check.KarpenterNeedsIRSA, "Version", "Karpenter %s is too old for Pod Identity. Use 0.32.2 or later, or set IRSA.", version)
 	}
 	for _, name := range check.SortedKeys(p.NodePools) {
 		p.NodePools[name].checkRelease(l.In(check.Key("NodePools", name)), version)
 	}
 	if len(p.NodePools)+len(p.NodeClasses) > 0 && !version.ServesV1() {
-		l.Errorf("karpenter-needs-v1", "Version", "Karpenter %s does not take the v1 manifests that NodePools and NodeClasses make. Use the newest patch of its minor from 0.33 on, or write v1beta1 manifests yourself.", version)
+		l.Report(check.KarpenterNeedsV1, "Version", "Karpenter %s does not take the v1 manifests that NodePools and NodeClasses make. Use the newest patch of its minor from 0.33 on, or write v1beta1 manifests yourself.", version)
 	}
 }

@@ -79,7 +79,7 @@ func (k *Karpenter) expectRoomForReplicas() {
 			return // a cluster from elsewhere may have nodes that this app cannot see
 		}
 		if nodes := p.nodesOffered(k.site.NodesBefore(k.cluster.Name())); nodes > 0 && nodes < p.nodesNeeded() { // with none, WaitForNodes warns
-			l.Warnf("karpenter-needs-nodes", "ExtraHelmValues", "Karpenter runs %d replicas that cannot share a node, and the nodegroups before it offer them %d. Helm 4 waits for all, and fails the deploy. Start more nodes, or set \"replicas: %[2]d\" here.", p.nodesNeeded(), nodes)
+			l.Report(check.KarpenterNeedsNodes, "ExtraHelmValues", "Karpenter runs %d replicas that cannot share a node, and the nodegroups before it offer them %d. Helm 4 waits for all, and fails the deploy. Start more nodes, or set \"replicas: %[2]d\" here.", p.nodesNeeded(), nodes)
 		}
 	})
 }

@@ -47,7 +47,7 @@ func (p Props) Validate() error { return check.Props(p, Props.check) }
 func (p Props) check(l *check.List) {
 	check.Exclusive(l, "Layer", p.Layer != nil, "NewLayer", p.NewLayer != nil)
 	if p.Layer == nil && p.NewLayer == nil {
-		l.Errorf("required", "Layer", "is missing. Give a Lambda layer with kubectl and Helm, such as one from awscdk-kubectl-go.")
+		l.Report(check.Required, "Layer", "is missing. Give a Lambda layer with kubectl and Helm, such as one from awscdk-kubectl-go.")
 	}
 }
 
@@ -80,7 +80,7 @@ func New(scope constructs.Construct, id string, cluster eks.ICluster, props *Pro
 	} else {
 		site.Later(func(l *check.List) {
 			if traits, _ := cdkapp.First[contract.Traits](site, cluster.Name()); traits.Value.PublicEndpointClosed {
-				l.Warnf("endpoint-unreachable", "InVpc", "the endpoint of %s is not open to the internet, where this function would run, so its charts and manifests would time out. Set it to true.", cluster.Name())
+				l.Report(check.EndpointUnreachable, "InVpc", "the endpoint of %s is not open to the internet, where this function would run, so its charts and manifests would time out. Set it to true.", cluster.Name())
 			}
 		})
 	}
@@ -108,7 +108,7 @@ func (p Props) attributes(scope constructs.Construct, cluster eks.ICluster) awse
 				attributes.OpenIdConnectProvider = awsiam.OpenIdConnectProvider_FromOpenIdConnectProviderArn(scope, jsii.String("Oidc"), &p.OIDCProviderArn)
 			}) != nil {
 				l.AwaitsLookup(p.OIDCProviderArn)
-				l.Errorf("arn-syntax", "OIDCProviderArn", "%q is not the ARN of an IAM OIDC provider. Give the cluster's.", p.OIDCProviderArn)
+				l.Report(check.ARNSyntax, "OIDCProviderArn", "%q is not the ARN of an IAM OIDC provider. Give the cluster's.", p.OIDCProviderArn)
 			}
 		})
 	}

@@ -49,7 +49,7 @@ func Choose(l *check.List, r Request) Image {
 
 func checkInstances(l *check.List, r Request) []Instance {
 	if len(r.InstanceTypes) > maxInstanceTypes {
-		l.Errorf("instance-type-count", "InstanceTypes", "has %d types, and EKS allows %d. Remove some.", len(r.InstanceTypes), maxInstanceTypes)
+		l.Report(check.InstanceTypeCount, "InstanceTypes", "has %d types, and EKS allows %d. Remove some.", len(r.InstanceTypes), maxInstanceTypes)
 	}
 	check.WholeList(l, "InstanceTypes", r.InstanceTypes)
 	var instances []Instance
@@ -63,20 +63,20 @@ func checkInstances(l *check.List, r Request) []Instance {
 		known := slices.IndexFunc(instances, Instance.archIsKnown)
 		switch {
 		case !ok:
-			l.Errorf("instance-type-syntax", field, "%q is not an instance type. Give family and size in lower case, such as m7i.large.", name)
+			l.Report(check.InstanceTypeSyntax, field, "%q is not an instance type. Give family and size in lower case, such as m7i.large.", name)
 			continue
 		case slices.Contains(r.InstanceTypes[:i], name):
-			l.Errorf("duplicate", field, "%s is listed twice. Remove one.", name)
+			l.Report(check.Duplicate, field, "%s is listed twice. Remove one.", name)
 		case !slices.Contains(knownSeries, instance.Series):
-			l.Warnf("instance-type-unknown", field, "the family of %s is unknown, so it is taken for %s with no accelerator. Check the spelling, or set AMIType.", name, instance.Arch)
+			l.Report(check.InstanceTypeUnknown, field, "the family of %s is unknown, so it is taken for %s with no accelerator. Check the spelling, or set AMIType.", name, instance.Arch)
 		case instance.Series == "mac" || instance.Family == "p2" && !r.Custom:
-			l.Warnf("instance-type-unsupported", field, "EKS's images do not support %s. Choose another family.", name)
+			l.Report(check.InstanceTypeUnsupported, field, "EKS's images do not support %s. Choose another family.", name)
 		case known >= 0 && instance.Arch != instances[known].Arch:
-			l.Errorf("architecture-mismatch", field, "%s is %s and %s is %s, but a nodegroup has one image. Make a nodegroup for each architecture.",
+			l.Report(check.ArchitectureMismatch, field, "%s is %s and %s is %s, but a nodegroup has one image. Make a nodegroup for each architecture.",
 				name, instance.Arch, instances[known].Name, instances[known].Arch)
 			continue
 		case r.IPv6 && !instance.Nitro():
-			l.Warnf("ipv6-needs-nitro", field, "%s is not built on Nitro, which an IPv6 cluster needs. Choose a newer family.", name)
+			l.Report(check.IPv6NeedsNitro, field, "%s is not built on Nitro, which an IPv6 cluster needs. Choose a newer family.", name)
 		}
 		instances = append(instances, instance)
 	}
@@ -85,7 +85,7 @@ func checkInstances(l *check.List, r Request) []Instance {
 
 func derived(l *check.List, r Request, want Image, instances []Instance) Image {
 	if len(instances) == 0 && slices.ContainsFunc(r.InstanceTypes, token.In) {
-		l.Warnf("ami-type-guessed", "InstanceTypes", "is only known at deploy time, so the image is x86 with no accelerator. Set AMIType to be sure.")
+		l.Report(check.AMITypeGuessed, "InstanceTypes", "is only known at deploy time, so the image is x86 with no accelerator. Set AMIType to be sure.")
 	}
 	for _, instance := range instances {
 		want.Accelerator = cmp.Or(want.Accelerator, acceleratorFor(want.Family(), instance.Accelerator))
@@ -98,9 +98,9 @@ func derived(l *check.List, r Request, want Image, instances []Instance) Image {
 	}
 	want.Type = ""
 	if r.FIPS && want.Family() != Bottlerocket {
-		l.Errorf("no-such-image", "FIPS", "EKS publishes FIPS images for Bottlerocket only. Set OS to eks.Bottlerocket, or bring your own ImageID.")
+		l.Report(check.NoSuchImage, "FIPS", "EKS publishes FIPS images for Bottlerocket only. Set OS to eks.Bottlerocket, or bring your own ImageID.")
 	} else {
-		l.Errorf("no-such-image", "OS", "EKS publishes no %s image for %s. Choose another OS or other instance types.",
+		l.Report(check.NoSuchImage, "OS", "EKS publishes no %s image for %s. Choose another OS or other instance types.",
 			want.OS, strings.TrimSpace(string(want.Arch)+" "+string(want.Accelerator)))
 	}
 	return want
@@ -114,23 +114,23 @@ func overridden(l *check.List, r Request, fallback Image, instances []Instance) 
 	spelt := slices.IndexFunc(images, func(known Image) bool { return strings.EqualFold(known.Type, r.Override) })
 	switch {
 	case strings.EqualFold(r.Override, "CUSTOM"):
-		l.Errorf("ami-type-invalid", "AMIType", "CUSTOM follows from the image. Remove it and set ImageID.")
+		l.Report(check.AMITypeInvalid, "AMIType", "CUSTOM follows from the image. Remove it and set ImageID.")
 		return fallback
 	case spelt >= 0 && images[spelt].Type != r.Override:
-		l.Errorf("ami-type-invalid", "AMIType", "EKS refuses %q because of its letter case. Write %q.", r.Override, images[spelt].Type)
+		l.Report(check.AMITypeInvalid, "AMIType", "EKS refuses %q because of its letter case. Write %q.", r.Override, images[spelt].Type)
 		return images[spelt]
 	case spelt < 0:
-		l.Warnf("ami-type-unknown", "AMIType", "%q is not a known AMI type and is passed on as it is. Check the spelling.", r.Override)
+		l.Report(check.AMITypeUnknown, "AMIType", "%q is not a known AMI type and is passed on as it is. Check the spelling.", r.Override)
 		if !slices.Contains([]Family{AL2023, AL2, Bottlerocket, Windows}, image.Family()) {
 			image.OS = fallback.OS
 		}
 	case r.OS != "" && r.OS != image.OS:
-		l.Errorf("conflicting-props", "AMIType", "%s is not an image of the OS %s. Remove one of them.", r.Override, r.OS)
+		l.Report(check.ConflictingProps, "AMIType", "%s is not an image of the OS %s. Remove one of them.", r.Override, r.OS)
 	case r.FIPS && !image.FIPS:
-		l.Errorf("conflicting-props", "AMIType", "%s is not a FIPS image, yet FIPS is set. Remove one of them.", r.Override)
+		l.Report(check.ConflictingProps, "AMIType", "%s is not a FIPS image, yet FIPS is set. Remove one of them.", r.Override)
 	}
 	if known := slices.IndexFunc(instances, Instance.archIsKnown); known >= 0 && image.Arch != "" && image.Arch != instances[known].Arch {
-		l.Errorf("architecture-mismatch", "AMIType", "%s does not run on %s, which is %s. Set InstanceTypes to match, or remove AMIType.",
+		l.Report(check.ArchitectureMismatch, "AMIType", "%s does not run on %s, which is %s. Set InstanceTypes to match, or remove AMIType.",
 			r.Override, instances[known].Name, instances[known].Arch)
 	}
 	return image
@@ -139,10 +139,10 @@ func overridden(l *check.List, r Request, fallback Image, instances []Instance) 
 func checkFit(l *check.List, image Image, instances []Instance) {
 	for _, instance := range instances {
 		if instance.Family == "a1" && image.Family() == AL2023 {
-			l.Warnf("instance-type-unsupported", "InstanceTypes", "AL2023 does not support %s, so the nodes may never start. Choose a newer Graviton family.", instance.Name)
+			l.Report(check.InstanceTypeUnsupported, "InstanceTypes", "AL2023 does not support %s, so the nodes may never start. Choose a newer Graviton family.", instance.Name)
 		}
 		if image.Type != "" && image.Arch != "" && image.Accelerator != acceleratorFor(image.Family(), instance.Accelerator) {
-			l.Warnf("accelerator-mismatch", "InstanceTypes", "the image %s does not match the hardware of %s, which EKS does not support. Give each kind of hardware its own nodegroup.",
+			l.Report(check.AcceleratorMismatch, "InstanceTypes", "the image %s does not match the hardware of %s, which EKS does not support. Give each kind of hardware its own nodegroup.",
 				image.Type, instance.Name)
 		}
 	}
@@ -153,9 +153,9 @@ func CheckVersion(l *check.List, field string, image Image, version kube.Minor) 
 	switch {
 	case version == 0:
 	case image.Family() == AL2 && version > lastAL2:
-		l.Errorf("image-version", field, "AL2 images end at Kubernetes %s, and these nodes run %s. Use AL2023 or Bottlerocket.", lastAL2, version)
+		l.Report(check.ImageVersion, field, "AL2 images end at Kubernetes %s, and these nodes run %s. Use AL2023 or Bottlerocket.", lastAL2, version)
 	case image.Family() == Windows && strings.HasSuffix(image.OS, "_2025") && version < firstWindows2025:
-		l.Errorf("image-version", field, "Windows 2025 images begin at Kubernetes %s, and these nodes run %s. Use Windows 2022, or upgrade first.", firstWindows2025, version)
+		l.Report(check.ImageVersion, field, "Windows 2025 images begin at Kubernetes %s, and these nodes run %s. Use Windows 2022, or upgrade first.", firstWindows2025, version)
 	}
 }
 
@@ -166,6 +166,6 @@ func CheckDiskSize(l *check.List, family Family, gib int) {
 		imageGiB = 50
 	}
 	if gib > 0 && gib < imageGiB {
-		l.Warnf("disk-small", "DiskGiB", "%d is below the %d GiB that EKS gives this image, and a disk smaller than its snapshot cannot launch. Raise it.", gib, imageGiB)
+		l.Report(check.DiskSmall, "DiskGiB", "%d is below the %d GiB that EKS gives this image, and a disk smaller than its snapshot cannot launch. Raise it.", gib, imageGiB)
 	}
 }

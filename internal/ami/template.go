@@ -21,8 +21,8 @@ func CheckTemplateType(l *check.List, field string, image Image, name string) {
 	switch instance, ok := ParseInstance(name); {
 	case !ok || !instance.archIsKnown() || image.Arch == "":
 	case instance.Arch != image.Arch:
-		l.Warnf("template-unfit", field, "its instance type %s is %s, and EKS refuses that with the image %s. Set AMIType to match, once the group runs that version of the template.", name, instance.Arch, image.Type)
+		l.Report(check.TemplateUnfit, field, "its instance type %s is %s, and EKS refuses that with the image %s. Set AMIType to match, once the group runs that version of the template.", name, instance.Arch, image.Type)
 	case image.Accelerator != acceleratorFor(image.Family(), instance.Accelerator):
-		l.Warnf("accelerator-mismatch", field, "the image %s does not match the hardware of its instance type %s. Set AMIType, or move the type to InstanceTypes; either replaces the group.", image.Type, name)
+		l.Report(check.AcceleratorMismatch, field, "the image %s does not match the hardware of its instance type %s. Set AMIType, or move the type to InstanceTypes; either replaces the group.", image.Type, name)
 	}
 }

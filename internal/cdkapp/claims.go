@@ -19,7 +19,7 @@ func Claim(s Site, what, fix string) {
 			fix += stateEnvironments
 		}
 		s.Check(func(l *check.List) {
-			l.Errorf("already-declared", "", "%s is already declared at %s. %s", what, first.Site.Path, fix)
+			l.Report(check.AlreadyDeclared, "", "%s is already declared at %s. %s", what, first.Site.Path, fix)
 		})
 	}
 	Declare(s, what, claim{})
@@ -52,11 +52,11 @@ func (s Site) claimIAMName(kind, name string, refuseRepeats bool) {
 		for _, other := range Everywhere[iamName](s, what) {
 			switch here, there := s.Stack, other.Site.Stack; {
 			case here.Top == there.Top || here.Account != "" && here.Account == there.Account:
-				l.Errorf("already-declared", "", "%s is already declared at %s. %s", what, other.Site.Path, fix)
+				l.Report(check.AlreadyDeclared, "", "%s is already declared at %s. %s", what, other.Site.Path, fix)
 			case here.sharesEnvironment(there) && (refuseRepeats || other.Value != iamName(name)):
-				l.Errorf("already-declared", "", "%s is already declared at %s. %s", what, other.Site.Path, fix+stateEnvironments)
+				l.Report(check.AlreadyDeclared, "", "%s is already declared at %s. %s", what, other.Site.Path, fix+stateEnvironments)
 			case !Differ(here.Account, there.Account) && (here.Stage == there.Stage || Differ(here.Region, there.Region)):
-				l.Warnf("name-may-collide", "", "%s is also declared at %s, and the second deploy fails if both go to one account. %s", what, other.Site.Path, fix)
+				l.Report(check.NameMayCollide, "", "%s is also declared at %s, and the second deploy fails if both go to one account. %s", what, other.Site.Path, fix)
 			default:
 				continue
 			}

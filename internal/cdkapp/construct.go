@@ -73,7 +73,7 @@ func InStack(scope constructs.Construct, user string) Site {
 	blamed := standIn
 	blamed.Path = strings.TrimPrefix(site.Path+"/"+user, "/")
 	blamed.Check(func(l *check.List) {
-		l.Errorf("needs-stack", "", "its scope, %s, is in no stack. Pass a stack, or a construct inside one.", cmp.Or(site.Path, "the app"))
+		l.Report(check.NeedsStack, "", "its scope, %s, is in no stack. Pass a stack, or a construct inside one.", cmp.Or(site.Path, "the app"))
 	})
 	return standIn
 }

@@ -9,7 +9,7 @@ import (
 func (s Site) ExpectOIDCProvider(cluster string) {
 	s.Later(func(l *check.List) {
 		if traits, made := First[contract.Traits](s, cluster); made && !traits.Value.OIDCProvider {
-			l.Warnf("oidc-provider-unseen", "IRSA", "the cluster %s makes no IAM OIDC provider, without which pods get no credentials. Set OIDCProvider in its props, or acknowledge this if you make one.", cluster)
+			l.Report(check.OIDCProviderUnseen, "IRSA", "the cluster %s makes no IAM OIDC provider, without which pods get no credentials. Set OIDCProvider in its props, or acknowledge this if you make one.", cluster)
 		}
 	})
 }

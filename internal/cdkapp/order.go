@@ -16,7 +16,7 @@ func (s Site) DeployAfter(producer Site) {
 	from, to := s.Stack.Top, producer.Stack.Top
 	Once(s, Key("after", from.Path, to.Path), func() bool {
 		return s.order(producer) == nil || s.Check(func(l *check.List) {
-			l.Errorf("stack-cycle", "", "it uses %s, so the stack %s must deploy after %s, which already depends on it. Move one of the two constructs.",
+			l.Report(check.StackCycle, "", "it uses %s, so the stack %s must deploy after %s, which already depends on it. Move one of the two constructs.",
 				producer.Path, from.Path, to.Path)
 		})
 	})

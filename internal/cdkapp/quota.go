@@ -19,12 +19,12 @@ func (s Site) CheckManagedPolicyCount(l *check.List, role string, count int) {
 		var err error
 		// cdk.json gives a number, and the command line a string.
 		if quota, err = strconv.Atoi(fmt.Sprint(setting)); err != nil || quota < 1 {
-			l.Errorf("unknown-value", "", "the context key %s is %v. Set it to a whole number, such as 20.", ManagedPolicyQuotaContext, setting)
+			l.Report(check.UnknownValue, "", "the context key %s is %v. Set it to a whole number, such as 20.", ManagedPolicyQuotaContext, setting)
 			return
 		}
 	}
 	if count > quota {
-		l.Warnf("managed-policy-count", "", "%s has %d managed policies, and the quota is %d. Attach fewer, or have the quota raised and set the context key %s.",
+		l.Report(check.ManagedPolicyCount, "", "%s has %d managed policies, and the quota is %d. Attach fewer, or have the quota raised and set the context key %s.",
 			role, count, quota, ManagedPolicyQuotaContext)
 	}
 }

@@ -20,9 +20,9 @@ func (s Site) claimName() {
 	s.Later(func(l *check.List) { // by then a platform has set NamePrefix
 		const cause = "the stack %s is also named %s, and whichever deploys second to one account and region deletes the other's resources. %s"
 		if here, there := s.Stack, first.Site.Stack; here.Stage == there.Stage && here.NamePrefix != there.NamePrefix {
-			l.Errorf("already-declared", "", cause, there.Path, here.Name, "Change the id, the key or the StackName of one."+stateEnvironments)
+			l.Report(check.AlreadyDeclared, "", cause, there.Path, here.Name, "Change the id, the key or the StackName of one."+stateEnvironments)
 		} else {
-			l.Warnf("name-may-collide", "", cause, there.Path, here.Name, "Give one another StackName, or acknowledge this if they never meet.")
+			l.Report(check.NameMayCollide, "", cause, there.Path, here.Name, "Give one another StackName, or acknowledge this if they never meet.")
 		}
 	})
 }

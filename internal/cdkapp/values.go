@@ -134,7 +134,7 @@ func (s Site) After(value, separator string) string {
 		return *awscdk.Fn_Select(jsii.Number(1), awscdk.Fn_Split(&separator, &value, nil))
 	case token.In(value) && !token.IsPlaceholder(value):
 		s.Check(func(l *check.List) {
-			l.Errorf("literal-needed", "", "CloudFormation cannot split the dynamic reference %s at %q. Give a literal, or read it with StringParameter_ValueForStringParameter.", value, separator)
+			l.Report(check.LiteralNeeded, "", "CloudFormation cannot split the dynamic reference %s at %q. Give a literal, or read it with StringParameter_ValueForStringParameter.", value, separator)
 		})
 	}
 	return value

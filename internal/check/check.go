@@ -1,4 +1,5 @@
-// Package check collects the problems found in props, so that all of them can be reported at once.
+// Package check has what all rules share: the rule as a value, its findings, and the list that gathers them so that
+// they can be reported at once.
 package check
 
 import (
@@ -11,69 +12,70 @@ import (
 	"github.com/ekskit/ekskit/internal/token"
 )
 
-// Finding is one problem. Its ID is listed in docs/checks.md.
-type Finding struct {
-	ID      string
-	Field   string // path of the prop, such as Scaling.Min; may be empty
-	Text    string // the value, the cause and the fix
-	Warning bool
-}
-
-// Message is the finding without its id.
-func (f Finding) Message() string {
-	if f.Field == "" {
-		return f.Text
-	}
-	return f.Field + ": " + f.Text
-}
-
-func (f Finding) Error() string { return f.Message() + " [" + f.ID + "]" }
-
 // List gathers findings. The zero value is ready to use.
 type List struct {
 	parent   *List
-	prefix   string
+	origin   Origin
 	findings []Finding
 	// awaitsLookup is set once a value that decides what else is valid has turned out to be a placeholder.
 	awaitsLookup bool
 }
 
-// In returns a list for a nested struct. What it is given also reaches l, under field.
-func (l *List) In(field string) *List { return &List{parent: l, prefix: field} }
+// Origin says which prop a value came from.
+type Origin struct {
+	Field string
+	// Raw is set for a value that was read out of text, or out of a CDK object. The library may misread those, and
+	// such programs have deployed before, so what would be an error is a warning.
+	Raw bool
+}
 
-// Errorf records something that AWS is known to refuse, or from which no template can be written. When a value in the
-// message holds a variable such as ${ACCOUNT}, that is the likely cause, and the message says so.
-func (l *List) Errorf(id, field, format string, args ...any) {
+// RawIn is the origin of a value inside the text or object of a prop.
+func RawIn(field string) Origin { return Origin{field, true} }
+
+// At returns the origin of a part.
+func (o Origin) At(field string) Origin { return Origin{joinFields(o.Field, field), o.Raw} }
+
+// In returns a list for a nested struct. What it is given also reaches l, under field.
+func (l *List) In(field string) *List { return l.From(Origin{Field: field}) }
+
+// From is In for any origin. Rules name the typed props, so under a raw origin only a map's key is kept of that name.
+func (l *List) From(origin Origin) *List { return &List{parent: l, origin: origin} }
+
+// Report records a finding of a rule. When a value in an error's message holds a variable such as ${ACCOUNT}, that is
+// the likely cause, and the message says so.
+func (l *List) Report(rule *Rule, field, format string, args ...any) {
 	text := fmt.Sprintf(format, args...)
 	for _, arg := range args {
-		value, _ := arg.(string)
-		if why := Unexpanded(value); !strings.Contains(text, why) {
-			text += " " + why
+		if value, _ := arg.(string); !rule.Warning && !strings.Contains(text, Unexpanded(value)) {
+			text += " " + Unexpanded(value)
 		}
 	}
-	l.Add(Finding{ID: id, Field: field, Text: text})
+	l.Add(Finding{ID: rule.ID, Field: field, Text: text, Warning: rule.Warning})
 }
 
-// Warnf records something doubtful.
-func (l *List) Warnf(id, field, format string, args ...any) {
-	l.Add(Finding{ID: id, Field: field, Text: fmt.Sprintf(format, args...), Warning: true})
-}
-
-// Add records a finding.
-func (l *List) Add(f Finding) {
-	l.findings = append(l.findings, f)
-	if l.parent != nil {
-		f.Field = joinFields(l.prefix, f.Field)
-		l.parent.Add(f)
+// Add records findings.
+func (l *List) Add(findings ...Finding) {
+	for _, f := range findings {
+		if l.origin.Raw {
+			f.Field, f.Warning = keyIn(f.Field), true
+		}
+		l.findings = append(l.findings, f)
+		if l.parent != nil {
+			f.Field = joinFields(l.origin.Field, f.Field)
+			l.parent.Add(f)
+		}
 	}
+}
+
+func keyIn(field string) string {
+	if at := strings.Index(field, `["`); at >= 0 {
+		return field[at:]
+	}
+	return ""
 }
 
 // Include records the findings of an error that Err returned.
-func (l *List) Include(err error) {
-	for _, f := range Findings(err) {
-		l.Add(f)
-	}
-}
+func (l *List) Include(err error) { l.Add(Findings(err)...) }
 
 // AwaitsLookup reports whether a value on which other checks depend is the placeholder of a lookup. If so, the list's
 // errors may follow from that alone, and count as warnings until the app runs again with the real value.
@@ -97,7 +99,7 @@ func (l *List) Findings() []Finding {
 		if f.Warning {
 			provisional.Add(f)
 		} else {
-			provisional.Warnf("lookup-pending", f.Field, "%s This is checked again once the CDK CLI has done its lookups.", f.Text)
+			provisional.Report(LookupPending, f.Field, "%s This is checked again once the CDK CLI has done its lookups.", f.Text)
 		}
 	}
 	return provisional.findings
@@ -129,21 +131,6 @@ func Run(check func(*List)) error {
 // Props is Run for the Validate method of a props type.
 func Props[P any](props P, check func(P, *List)) error {
 	return Run(func(l *List) { check(nils.Plain(props), l) })
-}
-
-// Findings takes an error from Err apart again.
-func Findings(err error) []Finding {
-	var joined interface{ Unwrap() []error }
-	if !errors.As(err, &joined) {
-		return nil
-	}
-	var findings []Finding
-	for _, e := range joined.Unwrap() {
-		if f, ok := errors.AsType[Finding](e); ok {
-			findings = append(findings, f)
-		}
-	}
-	return findings
 }
 
 // Index names an element of a slice prop.

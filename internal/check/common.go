@@ -19,27 +19,27 @@ func OneOf[T ~string](l *List, field string, value T, allowed ...T) {
 	for i, a := range allowed {
 		names[i] = string(a)
 	}
-	l.Errorf("unknown-value", field, "%q is not a known value. Use one of %s.", value, strings.Join(names, ", "))
+	l.Report(UnknownValue, field, "%q is not a known value. Use one of %s.", value, strings.Join(names, ", "))
 }
 
 // Between accepts zero, which means unset, and low to high.
 func Between(l *List, field string, value, low, high int) {
 	if value != 0 && (value < low || value > high) {
-		l.Errorf("out-of-range", field, "%d is out of range. Use %d to %d.", value, low, high)
+		l.Report(OutOfRange, field, "%d is out of range. Use %d to %d.", value, low, high)
 	}
 }
 
 // Exclusive refuses two props that are both set.
 func Exclusive(l *List, first string, firstSet bool, second string, secondSet bool) {
 	if firstSet && secondSet {
-		l.Errorf("conflicting-props", first, "cannot be set together with %s. Remove one of them.", second)
+		l.Report(ConflictingProps, first, "cannot be set together with %s. Remove one of them.", second)
 	}
 }
 
 // Literal refuses a token where the value decides the shape of a template. It reports whether value is usable.
 func Literal(l *List, field, value string) bool {
 	if token.In(value) && !l.AwaitsLookup(value) {
-		l.Errorf("literal-needed", field, "is a CDK token, but the value is needed at synthesis. Pass a plain string.")
+		l.Report(LiteralNeeded, field, "is a CDK token, but the value is needed at synthesis. Pass a plain string.")
 	}
 	return !token.In(value)
 }
@@ -47,14 +47,14 @@ func Literal(l *List, field, value string) bool {
 // WholeList refuses a list token with neighbours, on which CDK fails without naming a construct.
 func WholeList(l *List, field string, values []string) {
 	if len(values) > 1 && slices.ContainsFunc(values, token.IsList) {
-		l.Errorf("literal-needed", field, "mixes a CDK list token with other elements. Pass the token alone, or each element by itself.")
+		l.Report(LiteralNeeded, field, "mixes a CDK list token with other elements. Pass the token alone, or each element by itself.")
 	}
 }
 
 // NotEmptied warns of a list that is empty but not nil, as one from a filter or a file may be, where none means all.
 func NotEmptied(l *List, field string, values []string, meaning string) {
 	if values != nil && len(values) == 0 {
-		l.Warnf("empty-list", field, "is an empty list, which means %s, as nil does. Fill it in, or pass nil if that is meant.", meaning)
+		l.Report(EmptyList, field, "is an empty list, which means %s, as nil does. Fill it in, or pass nil if that is meant.", meaning)
 	}
 }
 
@@ -63,7 +63,7 @@ func NotNil[T comparable](l *List, field string, values []T) {
 	var none T
 	for i, v := range values {
 		if v == none {
-			l.Errorf("required", Index(field, i), "is nil. Remove it or give it a value.")
+			l.Report(Required, Index(field, i), "is nil. Remove it or give it a value.")
 		}
 	}
 }
@@ -74,18 +74,18 @@ const MaxTags = 50
 // Tags applies the limits that all AWS services share.
 func Tags(l *List, field string, tags map[string]string) {
 	if len(tags) > MaxTags {
-		l.Errorf("tags", field, "has %d tags, and AWS allows %d. Remove some.", len(tags), MaxTags)
+		l.Report(InvalidTags, field, "has %d tags, and AWS allows %d. Remove some.", len(tags), MaxTags)
 	}
 	for _, key := range SortedKeys(tags) {
 		switch value := tags[key]; {
 		case token.In(key):
 			Literal(l, Key(field, key), key)
 		case key == "" || utf8.RuneCountInString(key) > 128:
-			l.Errorf("tags", Key(field, key), "a tag key takes 1 to 128 characters. Change it.")
+			l.Report(InvalidTags, Key(field, key), "a tag key takes 1 to 128 characters. Change it.")
 		case strings.HasPrefix(strings.ToLower(key), "aws:"):
-			l.Errorf("tags", Key(field, key), "AWS reserves the prefix aws:. Use another key.")
+			l.Report(InvalidTags, Key(field, key), "AWS reserves the prefix aws:. Use another key.")
 		case !token.In(value) && utf8.RuneCountInString(value) > 256:
-			l.Errorf("tags", Key(field, key), "a tag value takes at most 256 characters. Shorten it.")
+			l.Report(InvalidTags, Key(field, key), "a tag value takes at most 256 characters. Shorten it.")
 		}
 	}
 }
@@ -104,11 +104,11 @@ var idSuffix = regexp.MustCompile(`^[0-9a-z]+$`)
 func ID(l *List, field, id, kind string) {
 	suffix, prefixed := strings.CutPrefix(id, kind+"-")
 	if id != "" && !token.In(id) && !token.IsPlaceholder(id) && (!prefixed || !idSuffix.MatchString(suffix)) {
-		l.Errorf("id-syntax", field, "%q is not an id of this kind. Give one such as %s-0123456789abcdef0.", id, kind)
+		l.Report(IDSyntax, field, "%q is not an id of this kind. Give one such as %s-0123456789abcdef0.", id, kind)
 	}
 }
 
 // NilCluster is the error for a constructor that got no cluster.
 func NilCluster(l *List) {
-	l.Errorf("required", "", "the cluster is nil or empty. Pass one from NewCluster, ImportCluster, ClusterFromAttributes or ClusterFromCDK.")
+	l.Report(Required, "", "the cluster is nil or empty. Pass one from NewCluster, ImportCluster, ClusterFromAttributes or ClusterFromCDK.")
 }

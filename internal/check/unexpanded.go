@@ -48,6 +48,6 @@ func IsFunctionKey(key string) bool { return key == "Ref" || strings.HasPrefix(k
 // Expanded warns of a value that Unexpanded has something to say about.
 func Expanded(l *List, field, value string) {
 	if why := Unexpanded(value); why != "" {
-		l.Warnf("unexpanded", field, "%s", why)
+		l.Report(NotExpanded, field, "%s", why)
 	}
 }

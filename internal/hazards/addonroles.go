@@ -7,6 +7,8 @@ import (
 	"github.com/ekskit/ekskit/internal/assembly"
 )
 
+var addonRoleRemovedRule = declare("addon-role-removed", "Outage", "An add-on is removed with `PreserveOnDelete`, and the role that it runs under is deleted")
+
 const associationsPath = "PodIdentityAssociations"
 
 func (r *resource) hasAssociations() bool { return len(listOf(r.get(associationsPath))) > 0 }
@@ -51,7 +53,7 @@ func (c *comparison) preservedAddons() {
 		cluster, twin := old.cluster(), c.after.named(old.stack, addonKind, old.installed(), (*resource).installed)
 		clusterGoes, moved := cluster != nil && cluster.counterpart() == nil, twin != nil && twin.counterpart() == nil
 		if !clusterGoes && !moved && slices.ContainsFunc(old.podRoles(), (*resource).isDeleted) {
-			c.report("addon-role-removed", Outage, old.place,
+			c.report(addonRoleRemovedRule, Outage, old.place,
 				fmt.Sprintf("The add-on %s is preserved, so its pods run on, bound to a role that this deploy deletes.", old.text("AddonName")),
 				"Take the role off the add-on first (ClearPodIdentities), and remove the add-on in a later deploy. Or retain the role.")
 		}

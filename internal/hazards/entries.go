@@ -5,6 +5,12 @@ import (
 	"strings"
 )
 
+var (
+	accessEntryRemovedRule  = declare("access-entry-removed", "Outage", "The entry of a node role that stays goes")
+	accessEntryReplacedRule = declare("access-entry-replaced", "Fails", "A new type or logical id for an entry")
+	accessEntryExistsRule   = declare("access-entry-exists", "Fails", "A new entry for a role that has had a nodegroup")
+)
+
 // principal is the key of an entry's principal or a nodegroup's role.
 func (r *resource) principal() string {
 	return principalKey(r.text("NodeRole") + r.text("PrincipalArn"))
@@ -33,11 +39,11 @@ func (c *comparison) accessEntries() {
 		twin := old.sameAccess(c.after, entryKind)
 		switch {
 		case twin != nil && twin.text("PrincipalArn") == old.text("PrincipalArn") && (twin == updated || twin.counterpart() == nil):
-			c.report("access-entry-replaced", Fails, twin.place, "The entry is made anew before the old one goes, and a principal can have only one.",
+			c.report(accessEntryReplacedRule, Fails, twin.place, "The entry is made anew before the old one goes, and a principal can have only one.",
 				"Keep its logical id and type. For a person, remove it in one deploy and add it in the next; for nodes, move them to a new role.")
 		case twin != nil:
 		case old.sameAccess(c.after, nodegroupKind) != nil, old.isNodeEntry() && c.after.named(old.stack, roleKind, old.principal(), (*resource).roleKey) != nil:
-			c.report("access-entry-removed", Outage, old.place, "The entry that admits this role's nodes is deleted while the role stays, which cuts those nodes off.",
+			c.report(accessEntryRemovedRule, Outage, old.place, "The entry that admits this role's nodes is deleted while the role stays, which cuts those nodes off.",
 				"Keep the entry, or move the nodes to another role first.")
 		}
 	}
@@ -46,7 +52,7 @@ func (c *comparison) accessEntries() {
 			continue
 		}
 		if group := added.sameAccess(c.before, nodegroupKind); group != nil && !usedOnlyConfigMap(group.cluster()) {
-			c.report("access-entry-exists", Fails, added.place, fmt.Sprintf("EKS has already made an entry for this role, for the nodegroup %s.", group.place),
+			c.report(accessEntryExistsRule, Fails, added.place, fmt.Sprintf("EKS has already made an entry for this role, for the nodegroup %s.", group.place),
 				"Leave the entry out, or adopt it with `cdk import`.")
 		}
 	}

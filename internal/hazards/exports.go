@@ -8,6 +8,11 @@ import (
 	"github.com/ekskit/ekskit/internal/values"
 )
 
+var (
+	exportInUseRule   = declare("export-in-use", "Fails", "An export changes or goes while it is imported")
+	exportChangedRule = declare("export-changed", "Warning", "The same, with no importer in sight")
+)
+
 func (c *comparison) exports() {
 	importers := c.before.importers()
 	for _, name := range check.SortedKeys(c.before.exports) {
@@ -34,10 +39,10 @@ func (c *comparison) export(name string, old output, importers []*stack) {
 	}
 	switch {
 	case len(users) > 0:
-		c.report("export-in-use", Fails, old.place, fmt.Sprintf("The export %s %s while it is imported by %s.", name, happens, listed(users)),
+		c.report(exportInUseRule, Fails, old.place, fmt.Sprintf("The export %s %s while it is imported by %s.", name, happens, listed(users)),
 			"Keep the export as it is, and deploy or destroy those stacks so that they no longer import it. Change it in a second deploy.")
 	case producer != nil:
-		c.report("export-changed", Warning, old.place, fmt.Sprintf("The export %s %s. No stack here imports it, but the deploy fails if another app does.", name, happens),
+		c.report(exportChangedRule, Warning, old.place, fmt.Sprintf("The export %s %s. No stack here imports it, but the deploy fails if another app does.", name, happens),
 			"Check with `aws cloudformation list-imports`, and move the importers first.")
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/ekskit/ekskit/internal/assembly"
 )
 
+var stackMovedRule = declare("stack-moved", "Fails", "A stack with EKS resources gets another name, account or region")
+
 // Severity is how bad a finding is. Higher is worse.
 type Severity int
 
@@ -24,7 +26,7 @@ func (s Severity) String() string {
 	return cmp.Or(map[Severity]string{Warning: "WARNING", Fails: "FAILS", Outage: "OUTAGE"}[s], "NONE")
 }
 
-// Finding is one consequence of a change. Its ID is listed in docs/testing.md.
+// Finding is one consequence of a change.
 type Finding struct {
 	ID              string
 	Severity        Severity
@@ -71,8 +73,8 @@ type place struct {
 
 func (p place) String() string { return p.stack.Path + " " + p.id }
 
-func (c *comparison) report(id string, severity Severity, at place, cause, steps string) {
-	c.findings = append(c.findings, Finding{id, severity, at.stack.Path, at.id, cause, steps})
+func (c *comparison) report(rule *Rule, severity Severity, at place, cause, steps string) {
+	c.findings = append(c.findings, Finding{rule.ID, severity, at.stack.Path, at.id, cause, steps})
 }
 
 func listed(names []string) string {
@@ -91,7 +93,7 @@ func (c *comparison) stacks() {
 			continue
 		}
 		if was, is := old.address(), updated.address(); was != is && old.Format != 0 && updated.Format != 0 {
-			c.report("stack-moved", Fails, place{updated, ""},
+			c.report(stackMovedRule, Fails, place{updated, ""},
 				fmt.Sprintf("The stack deploys as %s instead of %s. That makes a second copy beside the first, whose names it may need.", is, was),
 				"Keep the stack's name, account and region. To move for good, deploy the new stack under another id, move the workloads, then destroy the old one.")
 		}

@@ -6,6 +6,11 @@ import (
 	"strings"
 )
 
+var (
+	installMovedRule   = declare("install-moved", "Fails; outage for a chart", "A new logical id for an add-on, pod association, chart or manifest")
+	installRemovedRule = declare("install-removed", "Outage", "A network add-on or `aws-auth` is deleted from the cluster")
+)
+
 const (
 	addonKind    = "AWS::EKS::Addon"
 	podRoleKind  = "AWS::EKS::PodIdentityAssociation"
@@ -43,15 +48,15 @@ func (c *comparison) installGone(old *resource) {
 	cluster := old.cluster()
 	switch {
 	case moved && (old.kind == chartKind || twin.text("Overwrite") == "true"):
-		c.report("install-moved", Outage, twin.place, fmt.Sprintf("This moves here from %s. The delete of the old resource then takes it out of the cluster.", old.place), steps)
+		c.report(installMovedRule, Outage, twin.place, fmt.Sprintf("This moves here from %s. The delete of the old resource then takes it out of the cluster.", old.place), steps)
 	case moved:
-		c.report("install-moved", Fails, twin.place, fmt.Sprintf("This moves here from %s. CloudFormation creates it first, and the cluster already has it.", old.place), steps)
+		c.report(installMovedRule, Fails, twin.place, fmt.Sprintf("This moves here from %s. CloudFormation creates it first, and the cluster already has it.", old.place), steps)
 	case twin != nil || old.stack.counterpart == nil || cluster != nil && cluster.counterpart() == nil:
 	case slices.Contains([]string{"vpc-cni", "kube-proxy", "coredns"}, old.text("AddonName")) && old.text("PreserveOnDelete") != "true":
-		c.report("install-removed", Outage, old.place, fmt.Sprintf("The add-on %s is uninstalled, and the cluster's network needs it.", old.text("AddonName")),
+		c.report(installRemovedRule, Outage, old.place, fmt.Sprintf("The add-on %s is uninstalled, and the cluster's network needs it.", old.text("AddonName")),
 			"Deploy PreserveOnDelete first, or what takes its place.")
 	case strings.Contains(old.text("Manifest"), `"name":"aws-auth"`) && (cluster == nil || cluster.counterpart().text(authenticationPath) != "API"):
-		c.report("install-removed", Outage, old.place, "The ConfigMap aws-auth is deleted, which cuts off the nodes and people that have no access entry.",
+		c.report(installRemovedRule, Outage, old.place, "The ConfigMap aws-auth is deleted, which cuts off the nodes and people that have no access entry.",
 			"Give each an access entry, and move the cluster to API authentication first.")
 	}
 }

@@ -12,6 +12,11 @@ import (
 	"github.com/ekskit/ekskit/internal/values"
 )
 
+var (
+	karpenterPermissionsRemovedRule = declare("karpenter-permissions-removed", "Outage if launches are lost, else a warning", "The old version's permissions go in the deploy that changes it")
+	karpenterStopSkippedRule        = declare("karpenter-stop-skipped", "Outage", "Karpenter skips a mandatory stop")
+)
+
 // karpenterVersion returns the version that a stack installs with CDK's HelmChart, or else names in an output.
 func (s *stack) karpenterVersion() (at place, version karpenter.Version, found bool) {
 	for _, r := range s.resources {
@@ -41,17 +46,17 @@ func (c *comparison) karpenter() {
 			continue
 		}
 		if stop := karpenter.SkippedStop(from, to); stop != "" {
-			c.report("karpenter-stop-skipped", Outage, at, fmt.Sprintf("Karpenter goes straight from %s to %s, which cannot read the objects that the other stored.", from, to),
+			c.report(karpenterStopSkippedRule, Outage, at, fmt.Sprintf("Karpenter goes straight from %s to %s, which cannot read the objects that the other stored.", from, to),
 				fmt.Sprintf("Deploy %s first, and follow its migration steps.", stop))
 		}
 		lost := lostActions(from, controllerPolicies(old), controllerPolicies(old.counterpart))
 		steps := fmt.Sprintf("Deploy %s with the policy of %s still attached (AlsoAllow), and remove that in a later deploy.", to, from)
 		switch {
 		case slices.Contains(lost, "ec2:RunInstances"):
-			c.report("karpenter-permissions-removed", Outage, at,
+			c.report(karpenterPermissionsRemovedRule, Outage, at,
 				fmt.Sprintf("The deploy that moves Karpenter from %s to %s takes away what %[1]s needs to launch nodes. If the chart lags behind or is rolled back, nodes can go but not come.", from, to), steps)
 		case len(lost) > 0:
-			c.report("karpenter-permissions-removed", Warning, at,
+			c.report(karpenterPermissionsRemovedRule, Warning, at,
 				fmt.Sprintf("The deploy that moves Karpenter from %s to %s takes away or narrows %s, which the policy of %[1]s has.", from, to, listed(lost)), steps)
 		}
 	}

@@ -9,6 +9,11 @@ import (
 	"github.com/ekskit/ekskit/internal/iamdoc"
 )
 
+var (
+	nodeRoleReplacedRule  = declare("node-role-replaced", "Warning within one stack, outage across stacks, fails under its old name", "The role of a nodegroup that stays, or of Karpenter's nodes, is replaced or removed")
+	nodePolicyRemovedRule = declare("node-policy-removed", "Outage; a warning if something may stand in", "Nodes lose the worker, registry or CNI policy")
+)
+
 // A need is something that nodes cannot do without, and the ways in which a role can have it.
 type need struct {
 	what     string
@@ -60,7 +65,7 @@ func (c *comparison) nodeRoles() {
 		if updated := old.counterpart(); updated == nil || len(old.replacedBy(updated)) > 0 {
 			c.nodeRoleGone(old, slices.DeleteFunc(staying, func(user *resource) bool { return user.kind != nodegroupKind }))
 			if old.stack.counterpart != nil && slices.ContainsFunc(users[old], (*resource).isNodeEntry) && old.servesUnmanagedNodes() {
-				c.report("node-role-replaced", Outage, old.place, "The role is deleted while nodes that Karpenter or you launched may still run under it.",
+				c.report(nodeRoleReplacedRule, Outage, old.place, "The role is deleted while nodes that Karpenter or you launched may still run under it.",
 					"End those nodes first, or move them to a second role. Change or remove this one in a later deploy.")
 			}
 		} else if len(staying) > 0 {
@@ -70,7 +75,7 @@ func (c *comparison) nodeRoles() {
 				}
 			}
 			if user := staying[0]; cniHasOwnRole(user) && cniGivesUpItsRole(user.counterpart()) && !needCNI.metBy(updated, newPolicies) && !hasUnseenPolicy(updated) {
-				c.report("node-policy-removed", Outage, updated.place, "The VPC CNI gives up its own role, and this one lacks the policy that lets nodes "+needCNI.what+".",
+				c.report(nodePolicyRemovedRule, Outage, updated.place, "The VPC CNI gives up its own role, and this one lacks the policy that lets nodes "+needCNI.what+".",
 					"Give the node role the CNI's policy in an earlier deploy.")
 			}
 		}
@@ -99,11 +104,11 @@ func (c *comparison) nodeRoleGone(old *resource, groups []*resource) {
 	}
 	switch {
 	case c.after.named(old.stack, roleKind, old.text("RoleName"), (*resource).ref) != nil:
-		c.report("node-role-replaced", Fails, old.place, fmt.Sprintf("The role of %s is made anew, and the old one still has its fixed name.", listed(names)), steps)
+		c.report(nodeRoleReplacedRule, Fails, old.place, fmt.Sprintf("The role of %s is made anew, and the old one still has its fixed name.", listed(names)), steps)
 	case stranded:
-		c.report("node-role-replaced", Outage, old.place, fmt.Sprintf("The role is deleted while the nodes of %s still run under it, unless an export stops the deploy.", listed(names)), steps)
+		c.report(nodeRoleReplacedRule, Outage, old.place, fmt.Sprintf("The role is deleted while the nodes of %s still run under it, unless an export stops the deploy.", listed(names)), steps)
 	default:
-		c.report("node-role-replaced", Warning, old.place, fmt.Sprintf("The role of %s goes, and with it the policies that other stacks have attached.", listed(names)), steps)
+		c.report(nodeRoleReplacedRule, Warning, old.place, fmt.Sprintf("The role of %s goes, and with it the policies that other stacks have attached.", listed(names)), steps)
 	}
 }
 
@@ -123,7 +128,7 @@ func (c *comparison) needUnmet(n need, old, updated, user *resource) {
 		severity = Warning
 		cause += " It gains a policy of your own, whose content cannot be seen here."
 	}
-	c.report("node-policy-removed", severity, updated.place, cause, steps)
+	c.report(nodePolicyRemovedRule, severity, updated.place, cause, steps)
 }
 
 // cniHasOwnRole looks at the cluster of a nodegroup or entry.

@@ -10,6 +10,8 @@ import (
 	"github.com/ekskit/ekskit/internal/check"
 )
 
+var parameterRemovedRule = declare("parameter-removed", "Fails", "An SSM parameter goes while a stack reads it")
+
 const ssmParameterType = "AWS::SSM::Parameter::Value"
 
 // A reference with a version number is left alone: its value cannot change.
@@ -51,7 +53,7 @@ func (c *comparison) parameters() {
 				}
 			}
 			if len(readers) > 0 {
-				c.report("parameter-removed", Fails, old.place, fmt.Sprintf("The SSM parameter %s goes, and the next deploy of %s reads it.", name, listed(readers)),
+				c.report(parameterRemovedRule, Fails, old.place, fmt.Sprintf("The SSM parameter %s goes, and the next deploy of %s reads it.", name, listed(readers)),
 					"Keep the parameter until those stacks no longer read it.")
 			}
 		}

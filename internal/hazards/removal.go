@@ -10,6 +10,12 @@ import (
 	"github.com/ekskit/ekskit/internal/yamldoc"
 )
 
+var (
+	removalRefusedRule     = declare("removal-refused", "Fails", "A property is left out that CloudFormation requires once it has been set")
+	removalIgnoredRule     = declare("removal-ignored", "Fails; outage if the add-on's role is deleted or its trust changes", "A property is left out, and its old value stays in force")
+	removalUnconfirmedRule = declare("removal-unconfirmed", "Warning", "A property is left out, and no source says whether that undoes it")
+)
+
 // removedProperties reports the properties that disappear and that a deploy does not undo.
 func (c *comparison) removedProperties() {
 	for _, row := range removals {
@@ -65,14 +71,14 @@ func (c *comparison) reportRemoval(row removal, old, updated *resource) {
 	}
 	switch {
 	case row.effect == refused:
-		c.report("removal-refused", Fails, updated.place, row.property+" is left out, and CloudFormation refuses an update without it once it has been set.", steps)
+		c.report(removalRefusedRule, Fails, updated.place, row.property+" is left out, and CloudFormation refuses an update without it once it has been set.", steps)
 	case row.effect == unconfirmed:
-		c.report("removal-unconfirmed", Warning, updated.place, row.property+" is left out, and whether CloudFormation then undoes it is unconfirmed. The old value may stay in force.", steps)
+		c.report(removalUnconfirmedRule, Warning, updated.place, row.property+" is left out, and whether CloudFormation then undoes it is unconfirmed. The old value may stay in force.", steps)
 	case row.property == associationsPath && slices.ContainsFunc(old.podRoles(), (*resource).stopsTrusting):
-		c.report("removal-ignored", Outage, updated.place,
+		c.report(removalIgnoredRule, Outage, updated.place,
 			row.property+" is left out, which EKS reads as no change. The add-on's pods stay bound to a role that this deploy deletes or gives another trust policy.", steps)
 	default:
-		c.report("removal-ignored", Fails, updated.place, row.property+" is left out or empty, which counts as no change. The deploy reports success, but fails to undo it: the old value stays in force.", steps)
+		c.report(removalIgnoredRule, Fails, updated.place, row.property+" is left out or empty, which counts as no change. The deploy reports success, but fails to undo it: the old value stays in force.", steps)
 	}
 }
 

@@ -42,7 +42,7 @@ func Parse(policy string) (Document, error) {
 func Check(l *check.List, field, policy string) (Document, bool) {
 	document, err := Parse(policy)
 	if err != nil {
-		l.Errorf("policy-syntax", field, "%s.", strings.TrimSuffix(err.Error(), "."))
+		l.Report(check.PolicySyntax, field, "%s.", strings.TrimSuffix(err.Error(), "."))
 		return document, false
 	}
 	document.warn(l, field)

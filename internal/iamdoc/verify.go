@@ -106,12 +106,12 @@ func (d Document) warn(l *check.List, field string) {
 		actions := slices.Concat(s.Action, s.NotAction)
 		for _, text := range slices.Concat(actions, s.Texts()) {
 			if why := check.Unexpanded(text); isNews(why) {
-				l.Warnf("unexpanded", field, "statement %d: %s", i+1, why)
+				l.Report(check.NotExpanded, field, "statement %d: %s", i+1, why)
 			}
 		}
 		for _, doubt := range s.doubts(d.Version) {
 			if isNews(doubt) {
-				l.Warnf("policy-doubtful", field, "statement %d: %s", i+1, doubt)
+				l.Report(check.PolicyDoubtful, field, "statement %d: %s", i+1, doubt)
 			}
 		}
 	}

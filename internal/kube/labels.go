@@ -33,17 +33,17 @@ func checkNodeLabel(l *check.List, field, key, value string) {
 	switch {
 	case !check.Literal(l, field, key):
 	case !IsQualifiedName(key):
-		l.Errorf("label-syntax", field, "EKS refuses this key. Use %s, after an optional DNS prefix and '/'.", nameRule)
+		l.Report(check.LabelSyntax, field, "EKS refuses this key. Use %s, after an optional DNS prefix and '/'.", nameRule)
 	case !prefixed:
 	case domain == "kubernetes.io" || domain == "k8s.io" || domain == "eks.amazonaws.com":
-		l.Errorf("label-reserved", field, "EKS reserves the prefix %s/. Use a prefix of your own.", domain)
+		l.Report(check.LabelReserved, field, "EKS reserves the prefix %s/. Use a prefix of your own.", domain)
 	case !kubeletMaySet(domain, key):
-		l.Errorf("label-reserved", field, "kubelet may not set labels under %s and would not start, so no node would join. Use a prefix of your own, or node.kubernetes.io/.", domain)
+		l.Report(check.LabelReserved, field, "kubelet may not set labels under %s and would not start, so no node would join. Use a prefix of your own, or node.kubernetes.io/.", domain)
 	case len(key) > maxKeyLength:
-		l.Warnf("label-key-long", field, "the key is over 63 characters with its prefix, which Kubernetes allows and EKS's API model does not. Shorten it to be safe.")
+		l.Report(check.LabelKeyLong, field, "the key is over 63 characters with its prefix, which Kubernetes allows and EKS's API model does not. Shorten it to be safe.")
 	}
 	if !token.In(value) && !IsLabelValue(value) {
-		l.Errorf("label-syntax", field, "EKS refuses the value %q. Use %s.", value, nameRule)
+		l.Report(check.LabelSyntax, field, "EKS refuses the value %q. Use %s.", value, nameRule)
 	}
 }
 
@@ -73,11 +73,11 @@ func (t Taint) String() string { return t.Key + "=" + t.Value + ":" + t.Effect }
 // CheckNodegroupTaints adds the limits of the EKS API to CheckTaints.
 func CheckNodegroupTaints(l *check.List, field string, taints []Taint) {
 	if len(taints) > maxTaints {
-		l.Errorf("taint-count", field, "has %d taints, and EKS allows %d. Remove some.", len(taints), maxTaints)
+		l.Report(check.TaintCount, field, "has %d taints, and EKS allows %d. Remove some.", len(taints), maxTaints)
 	}
 	for i, taint := range taints {
 		if len(taint.Key) > maxKeyLength && IsQualifiedName(taint.Key) {
-			l.Warnf("taint-key-long", check.Index(field, i), "the key %q is over 63 characters, which the EKS guide allows and the API model does not. Shorten it to be safe.", taint.Key)
+			l.Report(check.TaintKeyLong, check.Index(field, i), "the key %q is over 63 characters, which the EKS guide allows and the API model does not. Shorten it to be safe.", taint.Key)
 		}
 	}
 	CheckTaints(l, field, taints)
@@ -89,17 +89,17 @@ func CheckTaints(l *check.List, field string, taints []Taint) {
 	for i, taint := range taints {
 		at := check.Index(field, i)
 		if !token.In(taint.Key) && !IsQualifiedName(taint.Key) {
-			l.Errorf("taint-syntax", at, "Kubernetes refuses the key %q. Use %s, after an optional DNS prefix and '/'.", taint.Key, nameRule)
+			l.Report(check.TaintSyntax, at, "Kubernetes refuses the key %q. Use %s, after an optional DNS prefix and '/'.", taint.Key, nameRule)
 		}
 		if taint.Value != "" && !token.In(taint.Value) && !IsLabelValue(taint.Value) {
-			l.Errorf("taint-syntax", at, "Kubernetes refuses the value %q. Use %s.", taint.Value, nameRule)
+			l.Report(check.TaintSyntax, at, "Kubernetes refuses the value %q. Use %s.", taint.Value, nameRule)
 		}
 		if taint.APIEffect() == "" && !l.AwaitsLookup(taint.Effect) {
-			l.Errorf("taint-syntax", at, "%q is not an effect. Use eks.NoSchedule, eks.PreferNoSchedule or eks.NoExecute.", taint.Effect)
+			l.Report(check.TaintSyntax, at, "%q is not an effect. Use eks.NoSchedule, eks.PreferNoSchedule or eks.NoExecute.", taint.Effect)
 		}
 		taint.Value = ""
 		if seen[taint] {
-			l.Errorf("duplicate", at, "a node takes one taint with the key %q and the effect %s. Remove one.", taint.Key, taint.Effect)
+			l.Report(check.Duplicate, at, "a node takes one taint with the key %q and the effect %s. Remove one.", taint.Key, taint.Effect)
 		}
 		seen[taint] = true
 	}

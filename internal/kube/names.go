@@ -40,13 +40,13 @@ func IsQuantity(s string) bool { return quantity.MatchString(s) }
 // CheckNamespace refuses what cannot name a namespace.
 func CheckNamespace(l *check.List, field, name string) {
 	if !token.In(name) && !dnsLabel.MatchString(name) {
-		l.Errorf("kubernetes-name", field, "%q is not a namespace name. Use 1 to 63 lower-case letters, digits and inner hyphens.", name)
+		l.Report(check.KubernetesName, field, "%q is not a namespace name. Use 1 to 63 lower-case letters, digits and inner hyphens.", name)
 	}
 }
 
 // CheckObjectName refuses what cannot name a service account or another ordinary object.
 func CheckObjectName(l *check.List, field, name string) {
 	if !token.In(name) && !IsSubdomain(name) {
-		l.Errorf("kubernetes-name", field, "%q is not a Kubernetes name. Use 1 to 253 lower-case letters, digits, and inner hyphens and dots.", name)
+		l.Report(check.KubernetesName, field, "%q is not a Kubernetes name. Use 1 to 253 lower-case letters, digits, and inner hyphens and dots.", name)
 	}
 }

@@ -41,10 +41,10 @@ func CheckVersion(l *check.List, field, version string) Minor {
 	minor := ParseMinor(version)
 	switch {
 	case version == "":
-		l.Errorf("required", field, "is missing. Name the Kubernetes version, such as %q.", OldestStandard)
+		l.Report(check.Required, field, "is missing. Name the Kubernetes version, such as %q.", OldestStandard)
 	case !check.Literal(l, field, version):
 	case minor == 0:
-		l.Errorf("version-format", field, "%q is not a Kubernetes version as EKS writes it. Give major and minor only, such as %q.", version, OldestStandard)
+		l.Report(check.VersionFormat, field, "%q is not a Kubernetes version as EKS writes it. Give major and minor only, such as %q.", version, OldestStandard)
 	}
 	return minor
 }

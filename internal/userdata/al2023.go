@@ -44,7 +44,7 @@ type nodeConfigKubelet struct {
 func renderAL2023(l *check.List, in Input) string {
 	checkScripts(l, in.Scripts, callsBootstrapScript, "AL2023 has no bootstrap.sh. Remove the line, and use Kubelet or NodeConfig for settings.")
 	if in.Join == nil && in.Kubelet.MaxPods != 0 {
-		l.Warnf("max-pods-overridden", "Kubelet.MaxPods", "EKS sets maxPods itself on its AL2023 image, and reports differ on which value wins. Check a node, or set ImageID.")
+		l.Report(check.MaxPodsOverridden, "Kubelet.MaxPods", "EKS sets maxPods itself on its AL2023 image, and reports differ on which value wins. Check a node, or set ImageID.")
 	}
 	parts := scriptParts(l, in)
 	if in.Join != nil || !in.Kubelet.IsZero() {

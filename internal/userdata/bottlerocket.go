@@ -31,10 +31,10 @@ const settingsField = "BottlerocketSettings"
 
 func renderBottlerocket(l *check.List, in Input) string {
 	if len(in.Scripts) > 0 {
-		l.Errorf("user-data-os", "Scripts", "Bottlerocket has no shell and takes TOML settings. Use BottlerocketSettings, with a bootstrap container for commands.")
+		l.Report(check.UserDataOS, "Scripts", "Bottlerocket has no shell and takes TOML settings. Use BottlerocketSettings, with a bootstrap container for commands.")
 	}
 	if len(in.Kubelet.Flags) > 0 {
-		l.Errorf("user-data-os", "Kubelet.Flags", "Bottlerocket takes no kubelet flags. Use BottlerocketSettings, under settings.kubernetes.")
+		l.Report(check.UserDataOS, "Kubelet.Flags", "Bottlerocket takes no kubelet flags. Use BottlerocketSettings, under settings.kubernetes.")
 	}
 	document := userSettings(l, in.BottlerocketSettings)
 	if generated := generatedSettings(in); len(generated) > 0 {
@@ -51,7 +51,7 @@ func renderBottlerocket(l *check.List, in Input) string {
 	}
 	data, err := toml.Marshal(document)
 	if err != nil {
-		l.Errorf("user-data-syntax", settingsField, "cannot be written as TOML again. Simplify it.")
+		l.Report(check.UserDataSyntax, settingsField, "cannot be written as TOML again. Simplify it.")
 	}
 	return string(data)
 }
@@ -65,20 +65,20 @@ func hasOwnDNS(document table) bool {
 func userSettings(l *check.List, source string) table {
 	document := table{}
 	if len(source) > ec2Limit*4 { // generous, because comments are dropped; and it bounds the nesting
-		l.Errorf("user-data-size", settingsField, "has %d bytes, and EC2 allows %d in all. Shorten it.", len(source), ec2Limit)
+		l.Report(check.UserDataSize, settingsField, "has %d bytes, and EC2 allows %d in all. Shorten it.", len(source), ec2Limit)
 		return document
 	}
 	if err := toml.Unmarshal([]byte(source), &document); err != nil {
-		l.Errorf("user-data-syntax", settingsField, "%s", explainTOML(source, err))
+		l.Report(check.UserDataSyntax, settingsField, "%s", explainTOML(source, err))
 		return table{}
 	}
 	if depth(document) > 16 {
-		l.Errorf("user-data-syntax", settingsField, "is nested deeper than any Bottlerocket setting. Check that this is the right file.")
+		l.Report(check.UserDataSyntax, settingsField, "is nested deeper than any Bottlerocket setting. Check that this is the right file.")
 		return table{}
 	}
 	for _, key := range check.SortedKeys(document) {
 		if key != "settings" {
-			l.Warnf("settings-doubtful", settingsField, "Bottlerocket ignores %.80q at the top. Put it under [settings].", key)
+			l.Report(check.SettingsDoubtful, settingsField, "Bottlerocket ignores %.80q at the top. Put it under [settings].", key)
 		}
 	}
 	check.Expanded(l, settingsField, firstUnexpanded(document))
@@ -135,7 +135,7 @@ func merge(l *check.List, into, from table, path string) {
 		case bothTables && isTable:
 			merge(l, intoTable, fromTable, path+key+".")
 		default:
-			l.Errorf("conflicting-props", settingsField, "%s%s also follows from the nodegroup's other props. Set it in one place.", path, key)
+			l.Report(check.ConflictingProps, settingsField, "%s%s also follows from the nodegroup's other props. Set it in one place.", path, key)
 		}
 	}
 }
@@ -145,7 +145,7 @@ var bareKey = regexp.MustCompile(`^[A-Za-z0-9_-]+$`)
 // checkMergeable refuses the valid TOML that EKS cannot parse when it merges in its own settings.
 func checkMergeable(l *check.List, value any, path string) {
 	refuse := func(what string) {
-		l.Errorf("toml-unsupported", settingsField, "%.120s has %s, which EKS cannot merge with its own settings. Rewrite it, or set ImageID so that nothing is merged.", path, what)
+		l.Report(check.TOMLUnsupported, settingsField, "%.120s has %s, which EKS cannot merge with its own settings. Rewrite it, or set ImageID so that nothing is merged.", path, what)
 	}
 	switch v := value.(type) {
 	case string:

@@ -32,15 +32,15 @@ func checkKubelet(l *check.List, k Kubelet) {
 	checkAmounts(l, "EvictionHard", k.EvictionHard, evictionSignals, true)
 	for i, address := range k.ClusterDNS {
 		if ip, err := netip.ParseAddr(address); (err != nil || ip.Zone() != "") && !token.In(address) {
-			l.Errorf("kubelet-setting", check.Index("ClusterDNS", i), "%q is not an IP address. Give one such as 169.254.20.10.", address)
+			l.Report(check.KubeletSetting, check.Index("ClusterDNS", i), "%q is not an IP address. Give one such as 169.254.20.10.", address)
 		}
 	}
 	for i, flag := range k.Flags {
 		switch field := check.Index("Flags", i); {
 		case flag == "" || !utf8.ValidString(flag) || strings.ContainsFunc(flag, func(r rune) bool { return r < ' ' }):
-			l.Errorf("kubelet-setting", field, "%q is not one line of text. Write --name=value, one to an element.", flag)
+			l.Report(check.KubeletSetting, field, "%q is not one line of text. Write --name=value, one to an element.", flag)
 		case !flagPattern.MatchString(flag) && token.Strip(flag) != "":
-			l.Warnf("settings-doubtful", field, "%q may not be one flag, and kubelet does not start with one that it cannot read. Write --name=value, one to an element.", flag)
+			l.Report(check.SettingsDoubtful, field, "%q may not be one flag, and kubelet does not start with one that it cannot read. Write --name=value, one to an element.", flag)
 		}
 	}
 }
@@ -50,10 +50,10 @@ func checkAmounts(l *check.List, field string, amounts map[string]string, keys [
 		switch amount := amounts[key]; {
 		case token.IsPlaceholder(key):
 		case !slices.Contains(keys, key):
-			l.Errorf("kubelet-setting", check.Key(field, key), "kubelet does not know this key. Use one of %s.", strings.Join(keys, ", "))
+			l.Report(check.KubeletSetting, check.Key(field, key), "kubelet does not know this key. Use one of %s.", strings.Join(keys, ", "))
 		case token.In(amount), kube.IsQuantity(amount), percentages && percentage.MatchString(amount):
 		default:
-			l.Errorf("kubelet-setting", check.Key(field, key), "%q is not an amount. Write one such as 250m or 1Gi.", amount)
+			l.Report(check.KubeletSetting, check.Key(field, key), "%q is not an amount. Write one such as 250m or 1Gi.", amount)
 		}
 	}
 }
@@ -64,7 +64,7 @@ func checkEviction(l *check.List, family ami.Family, in Input) {
 	warn := func(field, thresholds string) {
 		missing := slices.DeleteFunc([]string{"memory.available", "nodefs.available"}, func(signal string) bool { return strings.Contains(thresholds, signal) })
 		if len(missing) > 0 {
-			l.Warnf("eviction-partial", field, "kubelet turns off every hard eviction signal that this leaves out, so nothing would guard %s. Give all that you want; EKS's Amazon Linux images use memory.available 100Mi, nodefs.available 10 percent and nodefs.inodesFree 5 percent.",
+			l.Report(check.EvictionPartial, field, "kubelet turns off every hard eviction signal that this leaves out, so nothing would guard %s. Give all that you want; EKS's Amazon Linux images use memory.available 100Mi, nodefs.available 10 percent and nodefs.inodesFree 5 percent.",
 				strings.Join(missing, " or "))
 		}
 	}

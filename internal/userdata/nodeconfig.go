@@ -22,12 +22,12 @@ func CheckNodeConfig(l *check.List, field, source string) {
 	case refusal == "":
 		config.Warn(l, field)
 		for _, doubt := range nodeConfigDoubts(config, source) {
-			l.Warnf("settings-doubtful", field, "%s", doubt)
+			l.Report(check.SettingsDoubtful, field, "%s", doubt)
 		}
 	case token.In(source): // what is missing may come at deploy time
-		l.Warnf("settings-doubtful", field, "%s", refusal)
+		l.Report(check.SettingsDoubtful, field, "%s", refusal)
 	default:
-		l.Errorf("user-data-syntax", field, "%s", refusal)
+		l.Report(check.UserDataSyntax, field, "%s", refusal)
 	}
 }
 

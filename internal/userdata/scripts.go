@@ -28,7 +28,7 @@ func scriptParts(l *check.List, in Input) []part {
 		// A raw Go string often opens with a line break, and only the very first line names the interpreter.
 		switch opening := strings.TrimLeftFunc(script, unicode.IsSpace); {
 		case mimeHeader.MatchString(opening):
-			l.Errorf("user-data-syntax", check.Index("Scripts", i), "is already a MIME document, which cannot be wrapped again. Pass its parts as Scripts and NodeConfig.")
+			l.Report(check.UserDataSyntax, check.Index("Scripts", i), "is already a MIME document, which cannot be wrapped again. Pass its parts as Scripts and NodeConfig.")
 		case strings.HasPrefix(opening, "#cloud-config"):
 			parts[i] = part{"text/cloud-config", opening}
 		case strings.HasPrefix(opening, "#cloud-boothook"):
@@ -39,7 +39,7 @@ func scriptParts(l *check.List, in Input) []part {
 			parts[i] = part{shellScript, "#!/bin/bash\n" + script}
 		}
 		if mistaken := slices.IndexFunc(otherFormats, func(f format) bool { return f.pattern.MatchString(script) }); mistaken >= 0 {
-			l.Warnf("script-format", check.Index("Scripts", i), "looks like %s. %s", otherFormats[mistaken].name, otherFormats[mistaken].fix)
+			l.Report(check.ScriptFormat, check.Index("Scripts", i), "looks like %s. %s", otherFormats[mistaken].name, otherFormats[mistaken].fix)
 		}
 	}
 	return parts
@@ -75,7 +75,7 @@ func checkScripts(l *check.List, scripts []string, pattern *regexp.Regexp, why s
 	for i, script := range scripts {
 		lines := commandLines(script)
 		if at := slices.IndexFunc(lines, pattern.MatchString); at >= 0 {
-			l.Warnf("script-bootstraps", check.Index("Scripts", i), "%.80q: %s", lines[at], why)
+			l.Report(check.ScriptBootstraps, check.Index("Scripts", i), "%.80q: %s", lines[at], why)
 		}
 	}
 }

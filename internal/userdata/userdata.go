@@ -76,10 +76,10 @@ func Render(l *check.List, family ami.Family, in Input) string {
 	in = cleaned(own, in)
 	checkKubelet(own.In("Kubelet"), in.Kubelet)
 	if in.NodeConfig != "" && family != ami.AL2023 {
-		own.Errorf("user-data-os", "NodeConfig", "only AL2023 reads a NodeConfig. Remove it, or change OS.")
+		own.Report(check.UserDataOS, "NodeConfig", "only AL2023 reads a NodeConfig. Remove it, or change OS.")
 	}
 	if in.BottlerocketSettings != "" && family != ami.Bottlerocket {
-		own.Errorf("user-data-os", "BottlerocketSettings", "only Bottlerocket reads these. Remove them, or set OS to eks.Bottlerocket.")
+		own.Report(check.UserDataOS, "BottlerocketSettings", "only Bottlerocket reads these. Remove them, or set OS to eks.Bottlerocket.")
 	}
 	render, known := renderers[family]
 	if own.Failed() || !known {
@@ -103,27 +103,27 @@ func checkSize(l *check.List, size int) {
 	const fix = "Fetch large scripts at boot, or bake them into an image."
 	switch {
 	case size > ec2Limit:
-		l.Errorf("user-data-size", "", "the user data has %d bytes, and EC2 allows %d. %s", size, ec2Limit, fix)
+		l.Report(check.UserDataSize, "", "the user data has %d bytes, and EC2 allows %d. %s", size, ec2Limit, fix)
 	case size > MaxSize:
-		l.Warnf("user-data-size-likely", "", "the user data has %d bytes. EC2 allows %d, of which the cluster's certificates and bootstrap may need %d. %s", size, ec2Limit, reserved, fix)
+		l.Report(check.UserDataSizeLikely, "", "the user data has %d bytes. EC2 allows %d, of which the cluster's certificates and bootstrap may need %d. %s", size, ec2Limit, reserved, fix)
 	}
 }
 
 func cleaned(l *check.List, in Input) Input {
 	clean := func(field, s string) string {
 		if len(s) > maxText {
-			l.Errorf("user-data-size", field, "has %d bytes, and EC2 allows %d in all. Check that this is the right file.", len(s), ec2Limit)
+			l.Report(check.UserDataSize, field, "has %d bytes, and EC2 allows %d in all. Check that this is the right file.", len(s), ec2Limit)
 			return ""
 		}
 		if s = text.Clean(s); !utf8.ValidString(s) || strings.ContainsRune(s, 0) {
-			l.Errorf("user-data-syntax", field, "is not UTF-8 text. Save it as UTF-8.")
+			l.Report(check.UserDataSyntax, field, "is not UTF-8 text. Save it as UTF-8.")
 		}
 		return s
 	}
 	scripts := make([]string, len(in.Scripts))
 	for i, script := range in.Scripts {
 		if scripts[i] = clean(check.Index("Scripts", i), script); strings.TrimSpace(scripts[i]) == "" && len(script) <= maxText {
-			l.Errorf("required", check.Index("Scripts", i), "is empty. Remove it or give it a script.")
+			l.Report(check.Required, check.Index("Scripts", i), "is empty. Remove it or give it a script.")
 		}
 	}
 	in.Scripts = scripts
@@ -140,7 +140,7 @@ func cleaned(l *check.List, in Input) Input {
 // refuseKubelet is for the images on which EKS runs the bootstrap itself and takes no settings.
 func refuseKubelet(l *check.List, family ami.Family, in Input) {
 	if in.Join == nil && !in.Kubelet.IsZero() {
-		l.Errorf("user-data-os", "Kubelet", "EKS starts kubelet on its own %s image and takes no settings for it. Set ImageID, or choose another OS.", family)
+		l.Report(check.UserDataOS, "Kubelet", "EKS starts kubelet on its own %s image and takes no settings for it. Set ImageID, or choose another OS.", family)
 	}
 }
 
@@ -180,7 +180,7 @@ func allFlags(l *check.List, in Input) string {
 	}
 	for i, flag := range k.Flags {
 		if strings.ContainsAny(flag, " \t'\"") {
-			l.Errorf("kubelet-setting", check.Index("Kubelet.Flags", i), "%q would be split or unquoted by this OS's bootstrap script. Remove its spaces and quotes.", flag)
+			l.Report(check.KubeletSetting, check.Index("Kubelet.Flags", i), "%q would be split or unquoted by this OS's bootstrap script. Remove its spaces and quotes.", flag)
 		}
 	}
 	return strings.Join(append(flags, k.Flags...), " ")

@@ -26,10 +26,10 @@ func renderWindows(l *check.List, in Input) string {
 			script = match[1]
 		}
 		if linuxScript.MatchString(script) {
-			l.Warnf("script-format", check.Index("Scripts", i), "looks like a script for Linux, but runs as PowerShell. Choose a Linux OS, or rewrite it.")
+			l.Report(check.ScriptFormat, check.Index("Scripts", i), "looks like a script for Linux, but runs as PowerShell. Choose a Linux OS, or rewrite it.")
 		}
 		if powershellTag.MatchString(script) {
-			l.Errorf("user-data-syntax", check.Index("Scripts", i), "holds a <powershell> tag, which would end the user data early. Pass each block as a script of its own.")
+			l.Report(check.UserDataSyntax, check.Index("Scripts", i), "holds a <powershell> tag, which would end the user data early. Pass each block as a script of its own.")
 		}
 		body.WriteString(strings.TrimSuffix(script, "\n") + "\n")
 	}
@@ -58,7 +58,7 @@ func windowsBootstrap(l *check.List, in Input) string {
 		}
 	}
 	if powershellTag.MatchString(command) {
-		l.Errorf("user-data-syntax", "Kubelet.Flags", "holds a <powershell> tag, which would end the user data early. Remove it.")
+		l.Report(check.UserDataSyntax, "Kubelet.Flags", "holds a <powershell> tag, which would end the user data early. Remove it.")
 	}
 	return command + "\n"
 }

@@ -46,9 +46,9 @@ func (r Reading) Warn(l *check.List, field string) {
 	for _, problem := range r.problems {
 		switch problem.Severity {
 		case yamldoc.Ambiguous, yamldoc.Repeated:
-			l.Warnf("yaml-ambiguous", field, "%v", problem)
+			l.Report(check.YAMLAmbiguous, field, "%v", problem)
 		case yamldoc.Unexpanded:
-			l.Warnf("unexpanded", field, "%v", problem)
+			l.Report(check.NotExpanded, field, "%v", problem)
 		}
 	}
 }
@@ -123,7 +123,7 @@ func Check(l *check.List, field, source string, dialect *yamldoc.Dialect) Tree {
 	r := Read(source, dialect)
 	r.Warn(l, field)
 	if err := r.Err(); err != nil {
-		l.Errorf("settings-syntax", field, "%v", err)
+		l.Report(check.SettingsSyntax, field, "%v", err)
 		return Tree{}
 	}
 	return r.Tree
@@ -136,8 +136,8 @@ func CheckAddon(l *check.List, field, source string) {
 	switch err := r.Err(); {
 	case err == nil:
 	case r.Tree != nil: // it is a map, and what else EKS refuses is not known
-		l.Warnf("settings-doubtful", field, "%v", err)
+		l.Report(check.SettingsDoubtful, field, "%v", err)
 	case !token.In(source):
-		l.Errorf("settings-syntax", field, "%v", err)
+		l.Report(check.SettingsSyntax, field, "%v", err)
 	}
 }

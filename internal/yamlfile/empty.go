@@ -1,6 +1,10 @@
 package yamlfile
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/ekskit/ekskit/internal/check"
+)
 
 // ReportEmpty warns of the fields that were read and are empty, as an unset variable leaves them. An explicit null is
 // taken as meant. results says what follows for a field, by its path without indexes, or has "" if nothing need be
@@ -13,9 +17,9 @@ func (f *File) ReportEmpty(results map[string]string) {
 			}
 			switch result, listed := results[entry.schemaPath()]; {
 			case result != "" && (entry.isBlank() || entry.IsList()):
-				entry.Warnf("eksctl-empty", "is empty, so %s. Give it a value, or remove it if that is meant.", result)
+				entry.Report(check.EksctlEmpty, "is empty, so %s. Give it a value, or remove it if that is meant.", result)
 			case !listed && f.single[entry.Path]:
-				entry.Warnf("eksctl-empty", "is empty, so it gets its default. Give it a value, or remove it if that is meant.")
+				entry.Report(check.EksctlEmpty, "is empty, so it gets its default. Give it a value, or remove it if that is meant.")
 			}
 		}
 	}

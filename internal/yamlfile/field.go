@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/yamldoc"
 )
 
@@ -47,20 +48,20 @@ func (f Field) Failed() bool {
 	return false
 }
 
-// Errorf records an error about the field.
-func (f Field) Errorf(id, format string, args ...any) {
-	f.file.problems = append(f.file.problems, Problem{f.Line, f.Path, id, fmt.Sprintf(format, args...), false})
+// Report records a finding of a rule about the field.
+func (f Field) Report(rule *check.Rule, format string, args ...any) {
+	f.Add(check.Finding{ID: rule.ID, Text: fmt.Sprintf(format, args...), Warning: rule.Warning})
 }
 
-// Warnf records a warning about the field.
-func (f Field) Warnf(id, format string, args ...any) {
-	f.file.problems = append(f.file.problems, Problem{f.Line, f.Path, id, fmt.Sprintf(format, args...), true})
+// Add records a finding that was made elsewhere.
+func (f Field) Add(finding check.Finding) {
+	f.file.problems = append(f.file.problems, Problem{f.Line, f.Path, finding.ID, finding.Text, finding.Warning})
 }
 
 // Refuse records that the value cannot be used, after which nothing more need be said about it.
 func (f Field) Refuse(format string, args ...any) {
 	if !f.Failed() {
-		f.Errorf("file-value", format, args...)
+		f.Report(check.FileValue, format, args...)
 	}
 	f.file.failed[f.Path] = true
 }

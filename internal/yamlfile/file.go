@@ -44,11 +44,11 @@ func Load(content []byte) *File {
 	file.Root = Field{file: file, Line: 1}
 	switch documents, problem := yamldoc.Read(string(content), yamldoc.Eksctl); {
 	case problem != nil:
-		Field{file: file, Line: max(problem.Line, 1)}.Errorf("file-syntax", "%s", problem.Text)
+		Field{file: file, Line: max(problem.Line, 1)}.Report(check.FileSyntax, "%s", problem.Text)
 	case len(documents) == 0:
-		file.Root.Errorf("file-syntax", "the file is empty. Check that it is the right one.")
+		file.Root.Report(check.FileSyntax, "the file is empty. Check that it is the right one.")
 	case len(documents) > 1:
-		Field{file: file, Line: documents[1].Line()}.Errorf("file-syntax", "a second document begins here. Give each a file of its own.")
+		Field{file: file, Line: documents[1].Line()}.Report(check.FileSyntax, "a second document begins here. Give each a file of its own.")
 	case documents[0].Kind() != yamldoc.Map:
 		Field{file: file, Line: documents[0].Line()}.Refuse("%s", documents[0].NotAMap().Text)
 	default:
@@ -76,7 +76,7 @@ func (f *File) Problems() []Problem {
 		}
 		switch {
 		case !refused || around == "":
-			Field{file: all, Line: found.Line, Path: path}.Warnf("unexpanded", "%s", found.Text)
+			Field{file: all, Line: found.Line, Path: path}.Report(check.NotExpanded, "%s", found.Text)
 		case named[i] || strings.Contains(all.problems[i].Text, found.Text):
 		case around == path:
 			all.problems[i].Text, named[i] = all.problems[i].Text+" "+found.Text, true

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 
+	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/yamldoc"
 )
 
@@ -48,7 +49,7 @@ func (f Field) typedJSON() string {
 	written := f.Text()
 	value, problem := f.node.Scalar()
 	if problem != nil && problem.Severity == yamldoc.Ambiguous {
-		f.Warnf("yaml-ambiguous", "%s", problem.Text)
+		f.Report(check.YAMLAmbiguous, "%s", problem.Text)
 	}
 	if _, isText := value.(string); !isText && json.Valid([]byte(written)) {
 		return written // so that 1.0 stays a float

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/yamldoc"
 )
 
@@ -29,9 +30,9 @@ func (f Field) Entries() []Entry {
 		case yamldoc.Invalid:
 			f.child(f.Path, problem.Line, f.node).Refuse("%s", problem.Text)
 		case yamldoc.Repeated:
-			at.Errorf("file-syntax", "%s", problem.Text)
+			at.Report(check.FileSyntax, "%s", problem.Text)
 		case yamldoc.Ambiguous:
-			at.Warnf("yaml-ambiguous", "%s", problem.Text)
+			at.Report(check.YAMLAmbiguous, "%s", problem.Text)
 		case yamldoc.Unexpanded:
 			f.file.unexpanded[at.Path] = problem
 		}

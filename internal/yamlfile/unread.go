@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/ekskit/ekskit/internal/check"
 )
 
 var indexes = regexp.MustCompile(`\[\d+\]`)
@@ -26,12 +28,12 @@ func (f *File) ReportUnread(unsupported map[string]string) {
 			switch advice, known := unsupported[entry.schemaPath()]; {
 			case known && entry.isOff():
 			case known:
-				entry.Errorf("field-unsupported", "is not supported. %s", advice)
+				entry.Report(check.FieldUnsupported, "is not supported. %s", advice)
 			case suggestions == maxSuggestions:
-				entry.Errorf("field-unknown", "is not a known field. Remove it.")
+				entry.Report(check.FieldUnknown, "is not a known field. Remove it.")
 			default:
 				suggestions++
-				entry.Errorf("field-unknown", "is not a known field. %s", suggestion(entry.Key, o.asked))
+				entry.Report(check.FieldUnknown, "is not a known field. %s", suggestion(entry.Key, o.asked))
 			}
 		}
 	}

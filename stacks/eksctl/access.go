@@ -47,7 +47,7 @@ func constructID(name, identity string) string {
 
 func addOnce[T any](item field, all map[string]T, key string, value T) {
 	if _, taken := all[key]; taken && !item.Failed() {
-		item.Errorf("duplicate", "an earlier entry has the same name. Merge or rename them.")
+		item.Report(check.Duplicate, "an earlier entry has the same name. Merge or rename them.")
 	}
 	all[key] = value
 }
@@ -134,7 +134,7 @@ func readPresets(o object, presets map[string]eks.PolicyPreset) (chosen []eks.Po
 func refuseSwitches(o object, keys ...string) {
 	for _, key := range keys {
 		if f := o.Get(key); f.Bool(false) {
-			f.Errorf("field-unsupported", "is not supported. Attach the policy that the software publishes, by its ARN or as a document.")
+			f.Report(check.FieldUnsupported, "is not supported. Attach the policy that the software publishes, by its ARN or as a document.")
 		}
 	}
 }

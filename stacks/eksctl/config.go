@@ -59,7 +59,7 @@ func (c *Config) NewPlatform(scope constructs.Construct) *stacks.Platform {
 	}
 	if stack := platform.KarpenterStack(); stack != nil && c.Platform.Karpenter.Kubectl == nil {
 		cdkapp.At(stack).Check(func(l *check.List) {
-			l.Warnf("eksctl-karpenter-chart", "", "eksctl installs Karpenter's chart, and this makes only its AWS resources. Set Platform.Karpenter.Kubectl, or install the chart with HelmValues and acknowledge this.")
+			l.Report(check.EksctlKarpenterChart, "", "eksctl installs Karpenter's chart, and this makes only its AWS resources. Set Platform.Karpenter.Kubectl, or install the chart with HelmValues and acknowledge this.")
 		})
 	}
 	return platform

@@ -1,5 +1,7 @@
 package eksctl
 
+import "github.com/ekskit/ekskit/internal/check"
+
 const (
 	forGood       = ", and that cannot change for the life of the cluster"
 	replacesGroup = ", and changing that later replaces the nodegroup"
@@ -69,7 +71,7 @@ var whenEmpty = map[string]string{
 func required(section object, key, result string) string {
 	f := section.Get(key)
 	if section.IsMap() && f.IsEmpty() {
-		f.Warnf("eksctl-empty", "has no value, which eksctl refuses. Here %s. Give it a value, or remove the section if that is meant.", result)
+		f.Report(check.EksctlEmpty, "has no value, which eksctl refuses. Here %s. Give it a value, or remove the section if that is meant.", result)
 	}
 	return f.Text()
 }

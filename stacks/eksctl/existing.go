@@ -76,7 +76,7 @@ func (r *reader) checkExisting() {
 	}
 	for _, path := range notApplied {
 		if f := r.root.Find(strings.Split(path, ".")...); !f.IsEmpty() {
-			f.Warnf("eksctl-not-applied", "is not applied to a cluster that exists. Change it where the cluster is defined.")
+			f.Report(check.EksctlNotApplied, "is not applied to a cluster that exists. Change it where the cluster is defined.")
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/ekskit/ekskit/constructs/eks"
+	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/yamlfile"
 )
 
@@ -49,7 +50,7 @@ func (r *reader) readNetwork() {
 		zones.Refuse("cannot be set for an existing VPC, whose subnets decide the zones. Remove it.")
 	}
 	if nat.Given() && own.NAT != eks.NATNone {
-		nat.Warnf("eksctl-not-applied", "is not applied to an existing VPC. Remove it.")
+		nat.Report(check.EksctlNotApplied, "is not applied to an existing VPC. Remove it.")
 	}
 }
 

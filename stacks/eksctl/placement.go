@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ekskit/ekskit/constructs/eks"
+	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/network"
 )
 
@@ -40,7 +41,7 @@ func (r *reader) readSubnet(item field, public bool) string {
 	name := item.Text()
 	id := cmp.Or(r.subnetIDs[subnetKey{public, name}], r.subnetIDs[subnetKey{!public, name}], name)
 	if !public && r.publicIDs[id] {
-		item.Warnf("eksctl-public-subnet", "is a public subnet, though the group has privateNetworking. Name a private one, unless this is meant.")
+		item.Report(check.EksctlPublicSubnet, "is a public subnet, though the group has privateNetworking. Name a private one, unless this is meant.")
 	}
 	return id
 }

@@ -91,12 +91,11 @@ func (r *reader) report(from field, err error, paths origins) {
 				at = element
 			}
 		}
-		switch {
-		case at.Failed():
-		case prop == "":
-			at.Errorf(finding.ID, "%s", inFileWords(finding.Message()))
-		default:
-			at.Errorf(finding.ID, "%s", inFileWords(finding.Text))
+		if prop == "" {
+			finding.Text = finding.Message()
+		}
+		if finding.Text = inFileWords(finding.Text); !at.Failed() {
+			at.Add(finding)
 		}
 	}
 }
@@ -109,8 +108,8 @@ func embedded(f field, checkText func(l *check.List, field, source string)) stri
 		checkText(&l, "", source)
 	}
 	for _, finding := range l.Findings() {
-		if finding.Warning {
-			f.Warnf(finding.ID, "%s", inFileWords(finding.Text))
+		if finding.Text = inFileWords(finding.Text); finding.Warning {
+			f.Add(finding)
 		}
 	}
 	return source

@@ -58,7 +58,7 @@ func CheckValues(l *check.List, source string, reserved []string) values.Tree {
 	tree := values.Check(l, "ExtraHelmValues", source, yamldoc.Helm)
 	for _, path := range reserved {
 		if section := dropNullAbove(tree, path); section != "" {
-			l.Warnf("value-null-ignored", "ExtraHelmValues", "%s is null or empty, which would delete %s, so it is ignored. Remove it, or set single values under it to null.", section, path)
+			l.Report(check.ValueNullIgnored, "ExtraHelmValues", "%s is null or empty, which would delete %s, so it is ignored. Remove it, or set single values under it to null.", section, path)
 		}
 	}
 	return tree
@@ -74,7 +74,7 @@ func WarnOfReplaced(site cdkapp.Site, overrides values.Tree, own map[string]stri
 				text = ""
 			}
 			if set && (text == "" && own[path] != "" || cdkapp.Differ(text, own[path])) {
-				l.Warnf("value-reserved", "ExtraHelmValues", "%s is %q, and the controller's AWS resources are made for %q. Remove it, unless you provide those yourself.", path, text, own[path])
+				l.Report(check.ValueReserved, "ExtraHelmValues", "%s is %q, and the controller's AWS resources are made for %q. Remove it, unless you provide those yourself.", path, text, own[path])
 			}
 		}
 	})
@@ -99,7 +99,7 @@ func ForGitOps(site cdkapp.Site, trees ...values.Tree) string {
 	site.Check(func(l *check.List) {
 		for line := range strings.Lines(yaml) {
 			if token.In(line) && !token.IsPlaceholder(line) {
-				l.Errorf("literal-needed", "", "%q is only known at deploy time, so it cannot leave CloudFormation. Give literals, and give the stack an Env.", token.Strip(strings.TrimSpace(line)))
+				l.Report(check.LiteralNeeded, "", "%q is only known at deploy time, so it cannot leave CloudFormation. Give literals, and give the stack an Env.", token.Strip(strings.TrimSpace(line)))
 			}
 		}
 	})

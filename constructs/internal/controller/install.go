@@ -44,7 +44,7 @@ func (c Chart) checkCharacters(l *check.List) {
 	encoded, _ := json.Marshal(c.Values) // a tree holds only what JSON can
 	for _, character := range string(encoded) {
 		if character > 0xffff {
-			l.Warnf("value-unreadable", "ExtraHelmValues", "CDK passes %#U on in a form that Helm cannot read, so the install would fail. Remove it.", character)
+			l.Report(check.ValueUnreadable, "ExtraHelmValues", "CDK passes %#U on in a form that Helm cannot read, so the install would fail. Remove it.", character)
 			return
 		}
 	}
@@ -71,7 +71,7 @@ func withoutBlanks(site cdkapp.Site, field string, tree values.Tree) values.Tree
 	kept, blanks := values.WithoutBlanks(tree)
 	if len(blanks) > 0 {
 		site.Check(func(l *check.List) {
-			l.Warnf("yaml-ambiguous", field, "nothing follows %.200s, which is left out and not passed on as null. Remove the key, or write null after it.", strings.Join(blanks, ", "))
+			l.Report(check.YAMLAmbiguous, field, "nothing follows %.200s, which is left out and not passed on as null. Remove the key, or write null after it.", strings.Join(blanks, ", "))
 		})
 	}
 	return kept

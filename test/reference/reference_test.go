@@ -1,0 +1,106 @@
+// Package reference_test keeps the manual's generated tables equal to the values that they come from. It needs no Node.
+package reference_test
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ekskit/ekskit/internal/check"
+	"github.com/ekskit/ekskit/internal/hazards"
+)
+
+var root = filepath.Join("..", "..")
+
+// tables returns the text of each generated table, by the name in its marker.
+func tables() map[string]string {
+	all := map[string]string{}
+	row := func(table, header string, cells ...string) {
+		if all[table] == "" {
+			all[table] = "| " + header + " |\n" + strings.Repeat("|---", len(cells)) + "|\n"
+		}
+		all[table] += "| " + strings.Join(cells, " | ") + " |\n"
+	}
+	for _, rule := range check.Rules() {
+		row(string(rule.Subject), "Id | Kind | Raised for", "`"+rule.ID+"`", rule.Kind(), rule.Doc)
+	}
+	for _, rule := range hazards.Rules() {
+		row("Findings", "Id | Severity | Change", "`"+rule.ID+"`", rule.Severity, rule.Change)
+	}
+	return all
+}
+
+var generated = regexp.MustCompile(`(?s)<!-- generated: (.+?) -->\n.*?<!-- end -->`)
+
+func TestGeneratedTablesAreCurrent(t *testing.T) {
+	pages, err := filepath.Glob(filepath.Join(root, "docs", "*.md"))
+	require.NoError(t, err)
+	unplaced := tables()
+	for _, page := range pages {
+		content, err := os.ReadFile(page)
+		require.NoError(t, err)
+		want := generated.ReplaceAllStringFunc(string(content), func(block string) string {
+			name := generated.FindStringSubmatch(block)[1]
+			table := unplaced[name]
+			assert.NotEmpty(t, table, "%s has a marker for %q, which is no table or stands twice", page, name)
+			delete(unplaced, name)
+			return fmt.Sprintf("<!-- generated: %s -->\n\n%s\n<!-- end -->", name, table)
+		})
+		if os.Getenv("UPDATE_SNAPSHOTS") != "" {
+			require.NoError(t, os.WriteFile(page, []byte(want), 0o600))
+		} else {
+			assert.Equal(t, want, string(content), "%s is stale: run make snapshots", page)
+		}
+	}
+	assert.Empty(t, check.SortedKeys(unplaced), "no page has a marker for these tables")
+}
+
+// sources returns the text of the module's Go files, those of tests apart.
+func sources(t *testing.T) (code, tests string) {
+	t.Helper()
+	for _, folder := range []string{"constructs", "internal", "stacks", "test"} {
+		require.NoError(t, filepath.WalkDir(filepath.Join(root, folder), func(path string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.Name() == "node_modules" {
+				return fs.SkipDir
+			}
+			if filepath.Ext(path) != ".go" {
+				return nil
+			}
+			content, err := os.ReadFile(path)
+			if strings.HasSuffix(path, "_test.go") {
+				tests += string(content)
+			} else {
+				code += string(content)
+			}
+			return err
+		}))
+	}
+	return code, tests
+}
+
+func TestEveryRuleIsListedAndTested(t *testing.T) {
+	code, tests := sources(t)
+	var ids, inSource []string
+	for _, rule := range check.Rules() {
+		ids = append(ids, rule.ID)
+	}
+	for _, match := range regexp.MustCompile(`\b[A-Z]\w+\.(?:Error|Warning)\("([a-z0-9-]+)",`).FindAllStringSubmatch(code, -1) {
+		inSource = append(inSource, match[1])
+	}
+	require.Greater(t, len(ids), 100)
+	assert.ElementsMatch(t, inSource, ids, "a rule is declared in a package that package rules does not import")
+
+	for _, rule := range hazards.Rules() {
+		ids = append(ids, rule.ID)
+	}
+	for _, id := range ids {
+		assert.True(t, regexp.MustCompile(`["?[ ]`+id+`[]", ]`).MatchString(tests), "no test raises %s", id)
+	}
+}
