@@ -16,10 +16,10 @@ import (
 type AddonsStackProps struct {
 	awscdk.StackProps
 	// Addons describes add-ons, whose Name defaults to their key. Default: none. A new key replaces the resource, which
-	// EKS refuses within one deploy.
+	// EKS rejects within one deploy.
 	Addons map[string]eks.AddonProps
 	// PodIdentities describes roles for your own service accounts. Default: none. A new key replaces the resource,
-	// which EKS refuses within one deploy.
+	// which EKS rejects within one deploy.
 	PodIdentities map[string]eks.PodIdentityProps
 	// Autoscaler sets up Cluster Autoscaler. Default: none. In place.
 	Autoscaler *autoscaler.Props
@@ -49,7 +49,7 @@ func (p AddonsStackProps) namedAddons() map[string]eks.AddonProps {
 	return named
 }
 
-// AddonsStack holds what needs running nodes.
+// AddonsStack holds the resources that need running nodes.
 type AddonsStack struct {
 	awscdk.Stack
 	addons     map[string]*eks.Addon
@@ -70,10 +70,10 @@ func NewAddonsStack(scope constructs.Construct, id string, cluster eks.ICluster,
 	return s
 }
 
-// Addon returns the add-on with a key of Addons, or nil.
+// Addon returns the add-on that has this key in Addons, or nil.
 func (s *AddonsStack) Addon(key string) *eks.Addon { return present(s).addons[key] }
 
-// PodIdentity returns the identity with a key of PodIdentities, or nil.
+// PodIdentity returns the identity that has this key in PodIdentities, or nil.
 func (s *AddonsStack) PodIdentity(key string) *eks.PodIdentity { return present(s).identities[key] }
 
 // Autoscaler returns Cluster Autoscaler, or nil.

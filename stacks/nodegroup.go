@@ -16,8 +16,8 @@ type NodegroupStackProps struct {
 	// Nodegroups describes the groups. Keys are construct ids, not nodegroup names. Default: none. A new key replaces
 	// the group.
 	Nodegroups map[string]eks.NodegroupProps
-	// NodeRole makes a role in this stack, for the groups that name none. Setting or clearing it replaces them.
-	// Default: they use the cluster's shared role.
+	// NodeRole creates a role in this stack, for the groups that set no NodeRole. Default: those groups use the
+	// cluster's shared role. Setting or clearing this prop replaces those groups.
 	NodeRole *eks.NodeRoleProps
 }
 
@@ -35,7 +35,7 @@ func (p NodegroupStackProps) Validate() error {
 
 func (p NodegroupStackProps) checkKeys(l *check.List) { checkIDs(l, "Nodegroups", p.Nodegroups) }
 
-// NodegroupStack holds nodegroups that are deployed, and can be destroyed, apart from their cluster.
+// NodegroupStack holds nodegroups that are deployed, and can be destroyed, separately from their cluster.
 type NodegroupStack struct {
 	awscdk.Stack
 	cluster    eks.ICluster
@@ -43,7 +43,7 @@ type NodegroupStack struct {
 	nodegroups map[string]*eks.Nodegroup
 }
 
-// NewNodegroupStack defines a stack of nodegroups. It must deploy to the cluster's account and region.
+// NewNodegroupStack defines a stack of nodegroups. The stack must deploy to the cluster's account and region.
 func NewNodegroupStack(scope constructs.Construct, id string, cluster eks.ICluster, props *NodegroupStackProps) *NodegroupStack {
 	s, p := &NodegroupStack{cluster: cluster}, cdkapp.Props(props)
 	initStack(s, scope, id, p.StackProps, p.checkKeys)
@@ -59,10 +59,11 @@ func NewNodegroupStack(scope constructs.Construct, id string, cluster eks.IClust
 	return s
 }
 
-// Nodegroup returns the group with a key of Nodegroups, or nil.
+// Nodegroup returns the group that has this key in Nodegroups, or nil.
 func (s *NodegroupStack) Nodegroup(key string) *eks.Nodegroup { return present(s).nodegroups[key] }
 
-// NodeRole returns the role of the groups that name none: the stack's own, or else the cluster's.
+// NodeRole returns the role of the groups that set no NodeRole: the stack's own role, or else the cluster's shared
+// role.
 func (s *NodegroupStack) NodeRole() eks.INodeRole {
 	if present(s).role != nil {
 		return s.role
@@ -73,7 +74,7 @@ func (s *NodegroupStack) NodeRole() eks.INodeRole {
 	return s.cluster.NodeRole()
 }
 
-// OwnNodeRole returns the role that the stack makes, or nil when it makes none.
+// OwnNodeRole returns the role that the stack creates, or nil when it creates none.
 func (s *NodegroupStack) OwnNodeRole() *eks.NodeRole { return present(s).role }
 
 // ToString returns the stack's path.

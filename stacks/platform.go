@@ -17,29 +17,29 @@ import (
 	"github.com/ekskit/ekskit/internal/check"
 )
 
-// PlatformProps describes a cluster and all that runs it.
+// PlatformProps describes a cluster with its nodegroups, add-ons and autoscalers.
 type PlatformProps struct {
-	// StackProps goes to every stack; a nodegroup stack's own fields win. Its StackName is what the stacks' names
-	// begin with. Its PermissionsBoundary, unlike the cluster's, covers every role.
+	// StackProps applies to every stack, but a nodegroup stack's own fields take precedence. StackName is the prefix
+	// of the stacks' names. This PermissionsBoundary, unlike the cluster's, covers every role.
 	awscdk.StackProps
 	// Cluster describes the cluster. Its Name and Version are required.
 	Cluster eks.ClusterProps
-	// AccessEntries lets more principals in, from the cluster's stack. Default: none. A new key replaces the resource,
-	// which EKS refuses within one deploy.
+	// AccessEntries gives more principals access, through entries in the cluster's stack. Default: none. A new key
+	// replaces the resource, which EKS rejects within one deploy.
 	AccessEntries map[string]eks.AccessEntryProps
 	// NodegroupStacks describes a stack for each key. Default: none. A new key replaces the stack, and the CDK CLI
-	// leaves the old one running: destroy that first.
+	// leaves the old one running: destroy the old stack first.
 	NodegroupStacks map[string]NodegroupStackProps
-	// Addons is as in AddonsStackProps. The add-ons stack exists only with this, PodIdentities or Autoscaler.
-	// Default: none. A new key replaces the resource, which EKS refuses within one deploy.
+	// Addons is as in AddonsStackProps. The add-ons stack exists only if Addons, PodIdentities or Autoscaler is set.
+	// Default: none. A new key replaces the resource, which EKS rejects within one deploy.
 	Addons map[string]eks.AddonProps
-	// PodIdentities is as in AddonsStackProps. Default: none. A new key replaces the resource, which EKS refuses within
+	// PodIdentities is as in AddonsStackProps. Default: none. A new key replaces the resource, which EKS rejects within
 	// one deploy.
 	PodIdentities map[string]eks.PodIdentityProps
 	// Autoscaler sets up Cluster Autoscaler. Default: none. In place.
 	Autoscaler *autoscaler.Props
-	// Karpenter sets up Karpenter, in a stack of its own. Default: none. In place; destroy its stack before you remove
-	// it.
+	// Karpenter sets up Karpenter, in a stack of its own. Default: none. In place; destroy that stack before you remove
+	// this prop.
 	Karpenter *karpenter.Props
 }
 
@@ -79,8 +79,9 @@ func (p PlatformProps) addons() AddonsStackProps {
 	return AddonsStackProps{Addons: p.Addons, PodIdentities: p.PodIdentities, Autoscaler: p.Autoscaler}
 }
 
-// Platform is a cluster stack, nodegroup stacks, an add-ons stack and a Karpenter stack. They deploy in that order
-// and are destroyed in the reverse. Each is named <id>-<cluster, key, addons or karpenter>, after its stage's name.
+// Platform is a cluster stack, nodegroup stacks, an add-ons stack and a Karpenter stack. They deploy in that order and
+// are destroyed in reverse order. The stacks are named <id>-cluster, <id>-<key>, <id>-addons and <id>-karpenter,
+// prefixed with the stage's name when they are in a stage.
 type Platform struct {
 	constructs.Construct
 	cluster    *ClusterStack
@@ -148,7 +149,7 @@ func (p *Platform) Cluster() *eks.Cluster { return p.cluster.Cluster() }
 // ClusterStack returns the cluster's stack.
 func (p *Platform) ClusterStack() *ClusterStack { return p.cluster }
 
-// NodegroupStack returns the stack with a key of NodegroupStacks, or nil.
+// NodegroupStack returns the stack that has this key in NodegroupStacks, or nil.
 func (p *Platform) NodegroupStack(key string) *NodegroupStack { return p.nodegroups[key] }
 
 // AddonsStack returns the add-ons stack, or nil.

@@ -2,8 +2,8 @@
 //
 //	autoscaler.New(stack, "Autoscaler", cluster, nil)
 //
-// It finds managed nodegroups by itself. An empty group needs Scaling.Min 0, its labels and taints in its props,
-// and ResourceHints for whatever else pods request.
+// The autoscaler discovers managed nodegroups by itself. To scale from zero, a group needs Scaling.Min 0, its labels
+// and taints in its props, and ResourceHints for any other resources that pods request.
 package autoscaler
 
 import (
@@ -29,37 +29,41 @@ import (
 // name is the chart, the Helm release and the service account.
 const name = "cluster-autoscaler"
 
-// Props describes a Cluster Autoscaler installation. The zero value is a role through Pod Identity, and no chart.
+// Props describes a Cluster Autoscaler installation. The zero value creates a role that uses Pod Identity, and installs
+// no chart.
 type Props struct {
-	// Version is the autoscaler's release, a literal of the cluster's minor such as "1.35.2". Default: one for that
-	// minor, which later releases of this library keep. In place; with Kubectl, its pods restart.
+	// Version is the autoscaler's release, a literal such as "1.35.2" that matches the cluster's minor version.
+	// Default: a release for that minor version, which does not change when you upgrade this library. In place; with
+	// Kubectl, the autoscaler's pods restart.
 	Version string
-	// ChartVersion is the version of its Helm chart. Default: one that suits the release, and is kept likewise.
-	// In place; with Kubectl, its pods restart.
+	// ChartVersion is the version of the Helm chart. Default: a chart that suits Version, which does not change when
+	// you upgrade this library. In place; with Kubectl, the autoscaler's pods restart.
 	ChartVersion string
-	// Namespace is where it runs. With Kubectl it is create-only: Helm would make a second release and leave the
-	// first. Default: kube-system.
+	// Namespace is where the autoscaler runs. Default: kube-system. Create-only with Kubectl, because Helm would
+	// install a second release and leave the first.
 	Namespace string
 
-	// IRSA gives it its role as in eks.PodIdentityProps. Default: Pod Identity. Replaces the role, unless RoleName is set.
+	// IRSA gives the autoscaler its role through IRSA, as in eks.PodIdentityProps. Default: Pod Identity. Replaces the
+	// role, unless RoleName is set.
 	IRSA bool
-	// OIDCProviderArn is IRSA through the provider that it names. Default: none. Setting or clearing it replaces the
+	// OIDCProviderArn turns on IRSA with this IAM OIDC provider. Default: none. Setting or clearing it replaces the
 	// role, as IRSA does.
 	OIDCProviderArn string
-	// RoleName names its role. A change replaces that. Default: cluster-autoscaler-<cluster> under IRSA, otherwise
-	// one from CloudFormation.
+	// RoleName names the autoscaler's role. Default: cluster-autoscaler-<cluster> under IRSA; otherwise CloudFormation
+	// generates a name. Replaces the role.
 	RoleName string
-	// PermissionsBoundary is the ARN of a boundary for its role. Default: none. In place.
+	// PermissionsBoundary is the ARN of a permissions boundary for the autoscaler's role. Default: none. In place.
 	PermissionsBoundary string
-	// AttachToNodeRole gets the policy instead, and no role is made. The autoscaler must then run on nodes of that role
-	// with eks.IMDSPods, where every other pod has its permissions too. Default: a role of its own. Setting or clearing
-	// it replaces that role.
+	// AttachToNodeRole attaches the policy to this node role instead of creating a role. The autoscaler must then run
+	// on nodes that have this role and eks.IMDSPods, where every other pod gets the same permissions. Default: the
+	// autoscaler has its own role. Setting or clearing this prop replaces that role.
 	AttachToNodeRole eks.INodeRole
 
-	// Kubectl installs the chart. Default: only IAM is set up, and HelmValues gives you the rest. In place; removing it
-	// uninstalls the chart.
+	// Kubectl installs the chart. Default: only IAM is set up, and you install the chart with HelmValues. In place;
+	// removing Kubectl uninstalls the chart.
 	Kubectl *kubectl.Props
-	// ExtraHelmValues is more Helm values, as YAML or JSON. Default: none. In place; with Kubectl, its pods restart.
+	// ExtraHelmValues adds Helm values, as YAML or JSON. Default: none. In place; with Kubectl, the autoscaler's pods
+	// restart.
 	ExtraHelmValues string
 }
 
@@ -126,7 +130,7 @@ type Autoscaler struct {
 	kubectl                        awseksv2.ICluster
 }
 
-// New defines Cluster Autoscaler for a cluster, in any stack. It can resize that cluster's groups and no other's.
+// New defines Cluster Autoscaler for a cluster, in any stack. The autoscaler can resize only that cluster's nodegroups.
 func New(scope constructs.Construct, id string, cluster eks.ICluster, props *Props) *Autoscaler {
 	a := &Autoscaler{}
 	a.site = cdkapp.Init(a, scope, id)
@@ -184,13 +188,13 @@ func (a *Autoscaler) values(region string) values.Tree {
 	}), a.overrides)
 }
 
-// HelmValues returns the values for the cluster-autoscaler chart as YAML with no tokens.
-// They hold awsRegion only when the stack has a region; otherwise add it.
+// HelmValues returns the values for the cluster-autoscaler chart as YAML with no tokens. The values include awsRegion
+// only when the stack has a region; otherwise add awsRegion yourself.
 func (a *Autoscaler) HelmValues() string {
 	return controller.ForGitOps(a.site, a.values(a.site.Stack.Region))
 }
 
-// ChartVersion returns the version of the chart that the values are for.
+// ChartVersion returns the version of the chart that HelmValues is written for.
 func (a *Autoscaler) ChartVersion() string { return a.chartVersion }
 
 // Controller returns the autoscaler's identity, or nil with AttachToNodeRole.
@@ -202,7 +206,8 @@ func (a *Autoscaler) NodePolicy() *eks.NodePolicy { return a.policy }
 // Chart returns the chart, or nil without Kubectl.
 func (a *Autoscaler) Chart() awseksv2.HelmChart { return a.chart }
 
-// Kubectl returns what installs the chart, for more charts and manifests in the same stack, or nil without Kubectl.
+// Kubectl returns the CDK cluster that installs the chart, or nil without Props.Kubectl. Use it to add more charts and
+// manifests in the same stack.
 func (a *Autoscaler) Kubectl() awseksv2.ICluster { return a.kubectl }
 
 // ToString returns the construct's path.

@@ -1,11 +1,12 @@
-// Package awsauth gives a cluster from CDK's awseks package, whose nodes are admitted through the aws-auth
-// ConfigMap, nodegroups in other stacks.
+// Package awsauth lets other stacks add nodegroups to a cluster that comes from CDK's awseks package and admits its
+// nodes through the aws-auth ConfigMap.
 //
-// CDK rewrites the whole ConfigMap whenever a mapping changes, and drops the row that EKS added for a nodegroup
-// that it does not know. So the role is made and mapped in the cluster's own stack, where CDK keeps its row.
+// CDK rewrites the whole ConfigMap whenever a mapping changes, and drops the row that EKS added for a nodegroup that
+// CDK does not know. So this package creates and maps the node role in the cluster's own stack, where CDK keeps the
+// role's row.
 //
-// This is the only package that writes aws-auth. It takes the concrete awseks.Cluster, so an imported cluster
-// does not compile.
+// This is the only package that writes aws-auth. It takes the concrete awseks.Cluster, so code that passes an imported
+// cluster does not compile.
 package awsauth
 
 import (
@@ -38,8 +39,9 @@ type mappedCluster struct {
 
 func (m mappedCluster) legacy() awseks.Cluster { return m.cluster }
 
-// ClusterFromCDK makes a shared node role for cluster, maps it, and publishes both as eks.ClusterFromCDK does.
-// scope must be in the cluster's stack. The two give the same logical ids, so that a cluster can leave aws-auth.
+// ClusterFromCDK creates a shared node role for cluster, maps the role in aws-auth, and publishes the cluster and the
+// role as eks.ClusterFromCDK does. scope must be in the cluster's stack. Both functions generate the same logical ids,
+// so you can switch to eks.ClusterFromCDK when the cluster stops using aws-auth.
 func ClusterFromCDK(scope constructs.Construct, id string, cluster awseks.Cluster, props *eks.FromCDKProps) Cluster {
 	scope, cluster = cdkapp.InStack(scope, id).Construct, nils.Plain(cluster)
 	p := cdkapp.Props(props)
@@ -49,7 +51,7 @@ func ClusterFromCDK(scope constructs.Construct, id string, cluster awseks.Cluste
 	return mappedCluster{view, cluster}
 }
 
-// NewNodeRole makes a further node role and maps it. scope must be in the cluster's stack; the nodegroups
+// NewNodeRole creates another node role and maps it in aws-auth. scope must be in the cluster's stack; the nodegroups
 // that use the role may be anywhere.
 func NewNodeRole(scope constructs.Construct, id string, cluster Cluster, props *eks.NodeRoleProps) *eks.NodeRole {
 	var legacy awseks.Cluster

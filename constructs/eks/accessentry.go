@@ -22,12 +22,13 @@ type AccessEntryProps struct {
 	// PrincipalArn is the role or user, with its path. A principal has one entry per cluster. A change replaces
 	// the entry. Required.
 	PrincipalArn string
-	// Policies grants EKS's own sets of permissions, at most 20. Default: none. In place; that removing the last
-	// one revokes it is unconfirmed, whereas removing the entry does.
+	// Policies grants up to 20 EKS access policies. Default: none. In place. It is unconfirmed whether removing the
+	// last policy revokes it; removing the whole entry does.
 	Policies []AccessPolicy
 	// Groups puts the principal in Kubernetes groups, for your own RBAC rules. Default: none. In place.
 	Groups []string
-	// Username is the principal's name in Kubernetes. Default: EKS derives one that tells sessions apart. In place.
+	// Username is the principal's name in Kubernetes. Default: EKS derives a name that distinguishes role sessions.
+	// In place.
 	Username string
 }
 
@@ -35,7 +36,7 @@ type AccessEntryProps struct {
 type AccessPolicy struct {
 	// Name is the policy's name, such as ViewPolicy, or its ARN. Required. In place.
 	Name string
-	// Namespaces limits the policy to these; a name may end in '*'. Default: the whole cluster. In place.
+	// Namespaces limits the policy to these namespaces; a name may end in '*'. Default: the whole cluster. In place.
 	Namespaces []string
 }
 
@@ -108,7 +109,7 @@ type AccessEntry struct {
 // userEntry marks a cluster that someone can log in to.
 type userEntry struct{}
 
-// NewAccessEntry defines an access entry, in any stack. Node roles get theirs from NewNodeRole.
+// NewAccessEntry defines an access entry, in any stack. Node roles get their entries from NewNodeRole.
 func NewAccessEntry(scope constructs.Construct, id string, cluster ICluster, props *AccessEntryProps) *AccessEntry {
 	e := &AccessEntry{}
 	site, p := cdkapp.Init(e, scope, id), cdkapp.Props(props)

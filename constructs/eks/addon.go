@@ -33,8 +33,8 @@ var (
 	}
 )
 
-// NewAddon installs an add-on, from any stack. One that needs running nodes waits for the nodegroups of its stack,
-// as with WaitForNodes.
+// NewAddon installs an add-on, from any stack. An add-on that needs running nodes waits for the nodegroups of its
+// stack, as with WaitForNodes.
 func NewAddon(scope constructs.Construct, id string, cluster ICluster, props *AddonProps) *Addon {
 	a := &Addon{identities: map[string]*PodIdentity{}}
 	site, p := cdkapp.Init(a, scope, id), cdkapp.Props(props)

@@ -11,28 +11,30 @@ import (
 type AddonProps struct {
 	// Name is the add-on's name, a literal such as coredns. A change replaces the add-on. Required.
 	Name string
-	// Version is an add-on version such as v1.12.4-eksbuild.1. Default: EKS's default at creation, which a cluster
-	// upgrade does not move. In place; removing it does not bring the default back.
+	// Version is an add-on version such as v1.12.4-eksbuild.1. Default: EKS's default version at creation, which a
+	// cluster upgrade does not change. In place; removing Version does not restore the default.
 	Version string
 	// Configuration is the add-on's settings, as JSON or YAML. Only EKS can check them against the add-on's schema.
-	// Default: none. In place, but removing it leaves the old settings in force: set it to "{}" instead.
+	// Default: none. In place, but removing Configuration leaves the old settings in force: set it to "{}" instead.
 	Configuration string
-	// Conflicts says what happens to fields that something else has set. Default: ConflictsOverwrite, which taking over
-	// from the unmanaged CoreDNS needs. In place.
+	// Conflicts says what happens to fields that something else has set. Default: ConflictsOverwrite, which is needed
+	// to take over the unmanaged CoreDNS. In place.
 	Conflicts ConflictMode
 	// PodIdentities gives the add-on's service accounts IAM roles. Default: none. In place, but removing the last one,
 	// or moving it to IRSA, needs ClearPodIdentities.
 	PodIdentities []PodIdentityProps
-	// ClearPodIdentities deletes the add-on's Pod Identity associations, which EKS keeps when they are only left out.
-	// It can be combined with an IRSA role, and removed after one deploy. Default: false. In place; the pods restart.
+	// ClearPodIdentities deletes the add-on's Pod Identity associations. EKS keeps them if you only remove them from
+	// PodIdentities. You can combine this prop with an IRSA role, and remove it after one deploy. Default: false.
+	// In place; the pods restart.
 	ClearPodIdentities bool
-	// ServiceAccountRoleArn is an existing role for IRSA, instead of PodIdentities. Default: none. In place; that
-	// removing it returns the add-on to the node role is unconfirmed.
+	// ServiceAccountRoleArn is an existing role for IRSA, instead of PodIdentities. Default: none. In place. It is
+	// unconfirmed whether the add-on returns to the node role when you remove this prop.
 	ServiceAccountRoleArn string
-	// Tags go on the add-on and its new roles. Default: none. In place.
+	// Tags are applied to the add-on and its new roles. Default: none. In place.
 	Tags map[string]string
 	// PreserveOnDelete leaves the software running, unmanaged, when the add-on is removed. Default: false, but coredns
-	// is always preserved. In place. Its new roles are not preserved, so take them off the add-on in an earlier deploy.
+	// is always preserved. In place. Roles created for the add-on are not preserved, so remove them from the add-on in
+	// an earlier deploy.
 	PreserveOnDelete bool
 }
 

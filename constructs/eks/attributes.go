@@ -16,27 +16,27 @@ import (
 	"github.com/ekskit/ekskit/internal/token"
 )
 
-// ClusterAttributes describes a cluster made by eksctl, Terraform or the console; `aws eks describe-cluster` shows
-// the values. Only Name and Version are required. Synthesis names whichever of the others turn out to be needed.
+// ClusterAttributes describes a cluster created by eksctl, Terraform or the console; `aws eks describe-cluster` shows
+// the values. Only Name and Version are required. If another field turns out to be needed, synthesis reports which.
 type ClusterAttributes struct {
-	// Name is the cluster's name, a literal. Required. Another name replaces all that is made for the cluster.
+	// Name is the cluster's name, a literal. Required. A change replaces every resource created for the cluster.
 	Name string
-	// Version is the cluster's Kubernetes version, a literal. Nodegroups follow it. Required. Rolls them.
+	// Version is the cluster's Kubernetes version, a literal. Nodegroups follow it. Required. Rolls those nodegroups.
 	Version string
-	// IPFamily is the cluster's address family. Default: IPv4. A change rolls the groups with an ImageID, and swaps the
-	// CNI policy of new roles.
+	// IPFamily is the cluster's address family. Default: IPv4. A change rolls the groups with an ImageID, and changes
+	// the CNI policy of roles that the library creates.
 	IPFamily IPFamily
 	// AuthenticationMode is the cluster's authentication mode. Default: AuthAPI. In place: it decides only whether
-	// access entries are made.
+	// access entries are created.
 	AuthenticationMode AuthenticationMode
-	// NodeRoleArn is an existing role for the nodegroups that are given none, with its path. Default: unknown. Replaces
-	// those groups.
+	// NodeRoleArn is the ARN, including the path, of an existing role for nodegroups that set no NodeRole.
+	// Default: unknown. Replaces those groups.
 	NodeRoleArn string
-	// PrivateSubnets is where nodes go by default. Default: unknown. Replaces those groups.
+	// PrivateSubnets lists the default subnets for nodes. Default: unknown. Replaces the nodegroups that use them.
 	PrivateSubnets []Subnet
 	// PublicSubnets is for the nodegroups that ask for public subnets. Default: unknown. Replaces those groups.
 	PublicSubnets []Subnet
-	// VpcID is the cluster's VPC. Default: unknown. Replaces the security groups that you make in it.
+	// VpcID is the cluster's VPC. Default: unknown. Replaces the security groups that you create in the VPC.
 	VpcID string
 	// SecurityGroupID is the cluster security group. Nodegroups with security groups of their own need it.
 	// Default: unknown. Rolls those groups.
@@ -88,8 +88,8 @@ func checkKnownServiceCIDR(l *check.List, cidr string, family IPFamily) {
 	}
 }
 
-// ClusterFromAttributes describes an existing cluster in the account and region of scope's stack.
-// It makes no resource, and the result works from any stack of the app.
+// ClusterFromAttributes describes an existing cluster in the account and region of scope's stack. It creates no
+// resources, and the result works from any stack of the app.
 func ClusterFromAttributes(scope constructs.Construct, id string, attributes *ClusterAttributes) ICluster {
 	site, a := cdkapp.NewSite(scope, id), cdkapp.Props(attributes)
 	c := newClusterView(site, a.identity())

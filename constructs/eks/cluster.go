@@ -26,8 +26,8 @@ import (
 // Cluster is an EKS control plane with its VPC, the shared node role and the add-ons that nodes need.
 // It has no nodes: those come from NewNodegroup, in this stack or any other.
 //
-// The ICluster methods are safe to use from any stack. The others return live CDK objects, and using those from
-// another stack makes CDK add exports of its own to this one.
+// The ICluster methods are safe to use from any stack. The other methods return live CDK objects. If another stack uses
+// such an object, CDK adds its own exports to the cluster's stack.
 type Cluster struct {
 	constructs.Construct
 	cluster  *clusterView
@@ -232,7 +232,7 @@ func (c *Cluster) buildAdmins(site cdkapp.Site) {
 // CfnCluster returns the control plane.
 func (c *Cluster) CfnCluster() awseksv2.CfnCluster { return c.resource }
 
-// CfnRole returns the control plane's role, or nil when it was given.
+// CfnRole returns the control plane's role, or nil when the cluster uses an existing role.
 func (c *Cluster) CfnRole() awsiam.CfnRole { return c.role }
 
 // CfnOIDCProvider returns the IAM OIDC provider, or nil without OIDCProvider.
@@ -241,7 +241,8 @@ func (c *Cluster) CfnOIDCProvider() awsiam.CfnOIDCProvider { return c.provider }
 // CfnLogGroup returns the log group of the control plane, or nil with Logs.NoLogGroup.
 func (c *Cluster) CfnLogGroup() awslogs.CfnLogGroup { return c.logGroup }
 
-// CfnVpc returns the cluster's own VPC, or nil when it was given one. The subnets and gateways are under its scope.
+// CfnVpc returns the cluster's own VPC, or nil when the cluster uses an existing VPC. The subnets and gateways are
+// under the returned VPC's scope.
 func (c *Cluster) CfnVpc() awsec2.CfnVPC { return c.network.resource }
 
 // SharedNodeRole returns the construct behind NodeRole.

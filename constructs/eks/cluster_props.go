@@ -8,45 +8,46 @@ import (
 
 // ClusterProps describes a cluster. Name and Version are required.
 //
-// "Create-only" marks what EKS cannot change on a live cluster. CloudFormation would try to replace the cluster,
-// and fail on its name.
+// "Create-only" marks what EKS cannot change on a live cluster. CloudFormation would try to replace the cluster, and
+// fail because the name is taken.
 type ClusterProps struct {
 	// Name is the cluster's name, a literal. Other stacks and apps find the cluster by it. Required. Create-only.
 	Name string
-	// Version is the Kubernetes version, a literal such as "1.35". Raise it by one minor per deploy. Required.
+	// Version is the Kubernetes version, a literal such as "1.35". Raise it by one minor version per deploy. Required.
 	// In place, and rolls the nodegroups that follow it.
 	Version string
 
-	// NewVpc shapes the VPC that the cluster makes for itself when neither Vpc nor VpcID is set.
+	// NewVpc configures the VPC that the cluster creates for itself when neither Vpc nor VpcID is set.
 	NewVpc VpcProps
 	// Vpc is an existing VPC. Its subnets are not tagged. Default: a new VPC. Create-only.
 	Vpc awsec2.IVpc
 	// VpcID is an existing VPC by id, with no lookup. It needs PrivateSubnets or PublicSubnets. Default: a new VPC.
 	// Create-only.
 	VpcID string
-	// ControlPlaneSubnets holds the control plane's network interfaces, in an existing VPC.
-	// Default: the private node subnets, or else the public ones. Their set of zones is create-only.
+	// ControlPlaneSubnets holds the control plane's network interfaces, in an existing VPC. Default: the private node
+	// subnets, or else the public ones. The subnets' set of zones is create-only.
 	ControlPlaneSubnets []Subnet
-	// PrivateSubnets is where nodes go by default, in an existing VPC. Default: the Vpc's private subnets, or else
-	// its isolated ones. A change replaces the nodegroups of other stacks at their next deploy, though their
+	// PrivateSubnets lists the default subnets for nodes, in an existing VPC. Default: the Vpc's private subnets, or
+	// else its isolated ones. A change replaces the nodegroups of other stacks at their next deploy, though their
 	// templates show no difference.
 	PrivateSubnets []Subnet
-	// PublicSubnets is for the nodegroups that ask for public subnets. They must give instances public addresses.
-	// Default: the Vpc's public subnets. A change replaces those groups, as with PrivateSubnets.
+	// PublicSubnets is for the nodegroups that ask for public subnets. These subnets must assign public addresses to
+	// instances. Default: the Vpc's public subnets. A change replaces those groups, as with PrivateSubnets.
 	PublicSubnets []Subnet
 	// IPFamily is the address family of pods and services. Default: IPv4. Create-only.
 	IPFamily IPFamily
-	// ServiceCIDR is the IPv4 range of Kubernetes services: private, /12 to /24, and clear of the VPC.
-	// Default: 172.20.0.0/16 for a VPC in 10.0.0.0/8 and 10.100.0.0/16 for any other; EKS's own choice when the
-	// VPC's range is not known at synthesis. Create-only.
+	// ServiceCIDR is the IPv4 range of Kubernetes services. The range must be private, from /12 to /24, and must not
+	// overlap the VPC. Default: 172.20.0.0/16 for a VPC in 10.0.0.0/8 and 10.100.0.0/16 for any other; EKS's own choice
+	// when the VPC's range is not known at synthesis. Create-only.
 	ServiceCIDR string
 	// EndpointAccess is where the Kubernetes API can be reached from. Default: EndpointPublicAndPrivate. In place.
 	EndpointAccess EndpointAccess
 	// PublicCIDRs limits who can reach the public endpoint, with at most 40 blocks. Default: anyone. In place, but
-	// CloudFormation refuses to drop it: write 0.0.0.0/0 instead, and keep it under EndpointPrivateOnly too.
+	// CloudFormation rejects removing the list: write 0.0.0.0/0 instead, and keep the list even under
+	// EndpointPrivateOnly.
 	PublicCIDRs []string
-	// SecurityGroups adds security groups to the control plane's network interfaces. Default: none. In place; that
-	// removing the last one detaches it is unconfirmed.
+	// SecurityGroups adds security groups to the control plane's network interfaces. Default: none. In place. It is
+	// unconfirmed whether removing the last group detaches it.
 	SecurityGroups []awsec2.ISecurityGroup
 	// SecurityGroupIDs is SecurityGroups by id. Default: none. In place.
 	SecurityGroupIDs []string
@@ -57,10 +58,10 @@ type ClusterProps struct {
 	// CreatorIsAdmin makes an admin of whoever creates the cluster, which under `cdk deploy` is CloudFormation's
 	// role and not you. Default: false. Create-only.
 	CreatorIsAdmin bool
-	// OIDCProvider makes the IAM OIDC provider that IRSA needs. Pod Identity needs none. Default: false. In place.
+	// OIDCProvider creates the IAM OIDC provider that IRSA needs. Pod Identity needs none. Default: false. In place.
 	OIDCProvider bool
-	// AuthenticationMode can be AuthAPIAndConfigMap, for tools that still write aws-auth. Default: AuthAPI. In place
-	// toward AuthAPI, and never back.
+	// AuthenticationMode can be AuthAPIAndConfigMap, for tools that still write aws-auth. Default: AuthAPI. In place,
+	// but a live cluster can only change toward AuthAPI.
 	AuthenticationMode AuthenticationMode
 	// ExistingRole is an existing role for the control plane. It must have AmazonEKSClusterPolicy or its equivalent.
 	// Default: a new role. Create-only.
@@ -70,8 +71,9 @@ type ClusterProps struct {
 	// RoleManagedPolicies adds managed policies to a new role, such as AmazonEKSVPCResourceController. Default: none.
 	// In place.
 	RoleManagedPolicies []string
-	// PermissionsBoundary is the ARN of a boundary for the control plane's role, the shared node role and those of
-	// CoreAddons. A stack's own PermissionsBoundary covers every role, CDK's functions too. Default: none. In place.
+	// PermissionsBoundary is the ARN of a permissions boundary for the control plane's role, the shared node role and
+	// the roles of CoreAddons. A stack's own PermissionsBoundary covers every role, including those of CDK's Lambda
+	// functions. Default: none. In place.
 	PermissionsBoundary string
 	// NodeRole describes the role that nodegroups share.
 	NodeRole NodeRoleProps
@@ -83,8 +85,8 @@ type ClusterProps struct {
 	EncryptionKeyArn string
 	// Logs configures the control plane's logs.
 	Logs ControlPlaneLogs
-	// DeletionProtection makes EKS refuse to delete the cluster. Turn it on after the first deploy, whose rollback it
-	// could block. Default: false. In place.
+	// DeletionProtection makes EKS refuse to delete the cluster. Turn it on after the first deploy, because it could
+	// block that deploy's rollback. Default: false. In place.
 	DeletionProtection bool
 	// UpgradePolicy says what happens when standard support for the version ends. Default: ExtendedSupport. In place.
 	UpgradePolicy UpgradePolicy
@@ -93,21 +95,21 @@ type ClusterProps struct {
 	// Windows prepares the control plane's role and the VPC CNI for Windows nodegroups. Default: false. In place, but
 	// turning it off needs a CoreAddons.VpcCNI.Configuration, such as "{}".
 	Windows bool
-	// Tags go on the cluster and on all that it makes. Default: none. In place.
+	// Tags are applied to the cluster and to the resources that this construct creates. Default: none. In place.
 	Tags map[string]string
 }
 
-// VpcProps shapes the VPC that a cluster makes for itself. Each zone gets a private subnet for nodes (an eighth
+// VpcProps configures the VPC that a cluster creates for itself. Each zone gets a private subnet for nodes (an eighth
 // of the range), a public one, and a small one for the control plane.
 type VpcProps struct {
 	// CIDR is the VPC's range, a literal from /16 to /20. Default: 10.0.0.0/16. Create-only.
 	CIDR string
 	// Zones names two to six availability zones. Default: the region's first ZoneCount zones. Create-only.
 	Zones []string
-	// ZoneCount is two to six, when Zones is empty. Default: 3. Create-only.
+	// ZoneCount is the number of zones, from two to six, when Zones is empty. Default: 3. Create-only.
 	ZoneCount int
-	// NAT is how private subnets reach the internet. Default: NATPerZone. In place; connections through a gateway that
-	// goes are cut.
+	// NAT is how private subnets reach the internet. Default: NATPerZone. In place; connections through a deleted
+	// gateway are dropped.
 	NAT NAT
 }
 
@@ -118,9 +120,9 @@ type NAT string
 const (
 	// NATPerZone keeps each zone independent of the others.
 	NATPerZone NAT = "PerZone"
-	// NATSingle is cheaper, and all zones lose the internet when the first one fails.
+	// NATSingle is cheaper, but all zones lose internet access when the first zone fails.
 	NATSingle NAT = "Single"
-	// NATNone leaves private nodes to VPC endpoints that you add.
+	// NATNone creates no NAT gateway, so private nodes depend on VPC endpoints that you add.
 	NATNone NAT = "None"
 )
 
@@ -152,12 +154,12 @@ const (
 type ControlPlaneLogs struct {
 	// Types lists the logs to send. Default: LogAPI, LogAudit and LogAuthenticator. In place.
 	Types []LogType
-	// Disabled sends none. The log group and what it holds stay. Default: false. In place.
+	// Disabled sends no logs. The log group and its existing logs are kept. Default: false. In place.
 	Disabled bool
 	// RetentionDays is one of the periods that CloudWatch offers, or KeepForever. Default: 90. In place.
 	RetentionDays int
-	// RetainOnDelete keeps the log group when the cluster goes. A new cluster of the same name then fails until the
-	// group is deleted. Default: false. In place.
+	// RetainOnDelete keeps the log group when the cluster is deleted. Creating a cluster of the same name then fails
+	// until you delete the group. Default: false. In place.
 	RetainOnDelete bool
 	// NoLogGroup leaves the log group out of the stack. EKS then uses the group that exists, or creates one whose logs
 	// never expire. Set it when an earlier cluster of this name has left its group behind. Default: false. In place, but
@@ -181,8 +183,8 @@ const (
 	LogScheduler         LogType = "scheduler"
 )
 
-// CoreAddons configures the three add-ons that go in before any node. EKS also installs CoreDNS, unmanaged;
-// NewAddon can take it over once there are nodes.
+// CoreAddons configures the three add-ons that are installed before any node starts. EKS also installs CoreDNS,
+// unmanaged; NewAddon can take over CoreDNS once there are nodes.
 type CoreAddons struct {
 	// VpcCNI configures vpc-cni.
 	VpcCNI CoreAddon
@@ -197,11 +199,11 @@ type CoreAddons struct {
 
 // CoreAddon configures one of the CoreAddons.
 type CoreAddon struct {
-	// Version is an add-on version such as v1.20.4-eksbuild.1. Default: EKS's default at creation, which a cluster
-	// upgrade does not move. In place; removing it does not bring the default back.
+	// Version is an add-on version such as v1.20.4-eksbuild.1. Default: EKS's default version at creation, which a
+	// cluster upgrade does not change. In place; removing Version does not restore the default.
 	Version string
-	// Configuration is the add-on's settings, as JSON or YAML. Default: none. In place, but removing it leaves the old
-	// settings in force: set it to "{}" instead.
+	// Configuration is the add-on's settings, as JSON or YAML. Default: none. In place, but removing Configuration
+	// leaves the old settings in force: set it to "{}" instead.
 	Configuration string
 	// Conflicts is as in AddonProps. Default: ConflictsOverwrite. In place.
 	Conflicts ConflictMode
@@ -209,11 +211,12 @@ type CoreAddon struct {
 	PodIdentities []PodIdentityProps
 	// ClearPodIdentities is as in AddonProps. Default: false. In place; the pods restart.
 	ClearPodIdentities bool
-	// ServiceAccountRoleArn is as in AddonProps. Default: none. In place; that removing it undoes it is unconfirmed.
+	// ServiceAccountRoleArn is as in AddonProps. Default: none. In place. It is unconfirmed whether the add-on stops
+	// using the role when you remove this prop.
 	ServiceAccountRoleArn string
 	// Tags is as in AddonProps. Default: none. In place.
 	Tags map[string]string
 	// Disabled leaves the add-on out. For vpc-cni and kube-proxy, the unmanaged copy from EKS then runs.
-	// Default: false. In place: an installed add-on runs on, so take its role off in an earlier deploy.
+	// Default: false. In place: an installed add-on keeps running, so remove its role in an earlier deploy.
 	Disabled bool
 }

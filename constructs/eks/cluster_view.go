@@ -46,17 +46,17 @@ func (c *Cluster) Ref(scope constructs.Construct) string { return c.made().Ref(s
 // Arn returns the cluster's ARN, for scope's stack.
 func (c *Cluster) Arn(scope constructs.Construct) string { return c.made().Arn(scope) }
 
-// SecurityGroupID returns the group of the control plane and the nodes, for scope's stack.
+// SecurityGroupID returns the security group of the control plane and the nodes, for scope's stack.
 func (c *Cluster) SecurityGroupID(scope constructs.Construct) string {
 	return c.made().SecurityGroupID(scope)
 }
 
-// SecurityGroup returns that group as a CDK object, whose new rules land in scope's stack.
+// SecurityGroup returns the cluster security group as a CDK object. Rules added to it are created in scope's stack.
 func (c *Cluster) SecurityGroup(scope constructs.Construct) awsec2.ISecurityGroup {
 	return c.made().SecurityGroup(scope)
 }
 
-// Vpc returns the VPC as a CDK object for scope's stack. [ICluster] says how much of it other stacks get.
+// Vpc returns the VPC as a CDK object for scope's stack. [ICluster] says which parts of the VPC other stacks can use.
 func (c *Cluster) Vpc(scope constructs.Construct) awsec2.IVpc { return c.made().Vpc(scope) }
 
 // VpcID returns the VPC's id, for scope's stack.
@@ -84,7 +84,7 @@ func (c *Cluster) OIDCProviderArn(scope constructs.Construct) string {
 	return c.made().OIDCProviderArn(scope)
 }
 
-// SubnetIDs returns a selection of the node subnets, for scope's stack. It may be one list token.
+// SubnetIDs returns a selection of the node subnets, for scope's stack. The result may be a single list token.
 func (c *Cluster) SubnetIDs(scope constructs.Construct, selection SubnetSelection) []string {
 	return c.made().SubnetIDs(scope, selection)
 }

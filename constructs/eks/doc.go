@@ -1,7 +1,8 @@
 // Package eks defines Amazon EKS clusters, node roles and managed nodegroups that work across stacks and apps.
 //
-// A cluster's stack owns the nodes' IAM role and publishes it, with all else that nodes need, under fixed names.
-// Other stacks only read, through an [ICluster], so the cluster's template is the same however many there are:
+// A cluster's stack owns the nodes' IAM role and publishes it, with everything else that nodes need, under fixed names.
+// Other stacks only read those values, through an [ICluster], so the cluster's template is the same however many stacks
+// use the cluster:
 //
 //	cluster := eks.NewCluster(clusterStack, "Cluster", &eks.ClusterProps{Name: "prod", Version: "1.35"})
 //	eks.NewNodegroup(workerStack, "Workers", cluster, &eks.NodegroupProps{InstanceTypes: []string{"m7i.large"}})
@@ -17,9 +18,9 @@
 //
 // Each prop's comment gives its default, and what a change does once it is deployed:
 //
-//   - In place: no resource is replaced, and no node.
-//   - Rolls: the nodes are swapped a few at a time, within disruption budgets.
-//   - Replaces: CloudFormation makes a new resource and then deletes the old one.
+//   - In place: no resource or node is replaced.
+//   - Rolls: the nodes are replaced a few at a time, within disruption budgets.
+//   - Replaces: CloudFormation creates a new resource and then deletes the old one.
 //   - Create-only: the change cannot be deployed.
 //
 // # Errors

@@ -34,26 +34,26 @@ type madeCDKCluster interface {
 	PhysicalName() *string
 }
 
-// FromCDKProps adds what a CDK cluster does not tell at synthesis.
+// FromCDKProps supplies the values that cannot be read from a CDK cluster at synthesis.
 type FromCDKProps struct {
 	// Name is the cluster's name, a literal. Other stacks and apps find the cluster by it. Required. Create-only once
-	// another stack reads the cluster, since it is in the names of exports.
+	// another stack reads the cluster, because the export names contain the cluster's name.
 	Name string
-	// Version is the cluster's Kubernetes version, a literal. Nodegroups follow it. Required. Rolls them.
+	// Version is the cluster's Kubernetes version, a literal. Nodegroups follow it. Required. Rolls those nodegroups.
 	Version string
-	// AuthenticationMode is the cluster's authentication mode. Default: what an awseks cluster says, or else
-	// AuthConfigMap as in CDK; AuthAPI for awseksv2. In place: it decides only whether access entries are made.
+	// AuthenticationMode is the cluster's authentication mode. Default: for awseks, the cluster's own setting, or else
+	// AuthConfigMap as in CDK; for awseksv2, AuthAPI. In place: it decides only whether access entries are created.
 	AuthenticationMode AuthenticationMode
 	// ServiceCIDR is the address range of Kubernetes services. Nodegroups with an ImageID need it. Default: unknown.
 	// Rolls those groups.
 	ServiceCIDR string
-	// PrivateSubnets is where nodes go by default. Default: the VPC's private subnets, or else its isolated ones.
-	// Replaces those groups.
+	// PrivateSubnets lists the default subnets for nodes. Default: the VPC's private subnets, or else its isolated
+	// ones. Replaces the nodegroups that use them.
 	PrivateSubnets []Subnet
 	// PublicSubnets is for the nodegroups that ask for public subnets. Default: the VPC's public subnets. Replaces
 	// those groups.
 	PublicSubnets []Subnet
-	// NodeRole describes the role that nodegroups share, which is made in scope's stack.
+	// NodeRole describes the role that nodegroups share, which is created in scope's stack.
 	NodeRole NodeRoleProps
 }
 
@@ -77,10 +77,11 @@ func (p FromCDKProps) check(l *check.List, cluster identity) {
 	p.NodeRole.checkShared(l.In("NodeRole"))
 }
 
-// ClusterFromCDK adapts a cluster from CDK's own constructs, and makes a shared node role for it.
+// ClusterFromCDK adapts a cluster from CDK's own constructs, and creates a shared node role for it.
 //
-// Call it in the stack that makes the cluster. It then publishes what NewCluster does, so nodegroups work from
-// other stacks and ImportCluster from other apps. For a cluster that uses only aws-auth, see package awsauth.
+// Call ClusterFromCDK in the stack that creates the cluster. It then publishes the same values as NewCluster, so other
+// stacks can add nodegroups and other apps can call ImportCluster. For a cluster that uses only aws-auth, see package
+// awsauth.
 func ClusterFromCDK(scope constructs.Construct, id string, cluster CDKCluster, props *FromCDKProps) ICluster {
 	site, p := cdkapp.NewSiteInStack(scope, id), cdkapp.Props(props)
 	cluster = nils.Plain(cluster)

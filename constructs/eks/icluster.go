@@ -18,9 +18,9 @@ import (
 
 // ICluster is a read-only view of a cluster. Nothing done through it changes the cluster's stack or aws-auth.
 //
-// The methods that take a scope return a value for use in that scope's stack: a direct reference in the cluster's
-// own stack, and an export or SSM parameter elsewhere. They also make that stack deploy after the cluster's.
-// Only this package implements the interface, so it can gain methods.
+// The methods that take a scope return a value for use in that scope's stack: a direct reference in the cluster's own
+// stack, and an export or SSM parameter elsewhere. These methods also make scope's stack deploy after the cluster's
+// stack. Only this package implements the interface, so it can gain methods.
 type ICluster interface {
 	// Name is the cluster's name, as a literal.
 	Name() string
@@ -28,28 +28,31 @@ type ICluster interface {
 	Version() string
 	// IPFamily is the address family of pods and services.
 	IPFamily() IPFamily
-	// AuthenticationMode tells whether the cluster takes access entries.
+	// AuthenticationMode tells whether the cluster supports access entries.
 	AuthenticationMode() AuthenticationMode
 	// NodeRole is the role that nodegroups share unless they are given another.
 	NodeRole() INodeRole
 
-	// Ref is the name as a deploy-time value. A resource that uses it waits for the cluster and keeps it from being deleted.
+	// Ref is the cluster's name as a deploy-time value. A resource that uses Ref waits for the cluster, and keeps the
+	// cluster from being deleted.
 	Ref(scope constructs.Construct) string
 	// Arn is the cluster's ARN.
 	Arn(scope constructs.Construct) string
-	// SecurityGroupID is the security group that EKS made for the control plane and the nodes.
+	// SecurityGroupID is the security group that EKS created for the control plane and the nodes.
 	SecurityGroupID(scope constructs.Construct) string
-	// SecurityGroup is that group as a CDK object, as in db.Connections().AllowFrom(cluster.SecurityGroup(stack), ...).
-	// Rules that are added to it land in scope's stack.
+	// SecurityGroup is the cluster security group as a CDK object, as in
+	// db.Connections().AllowFrom(cluster.SecurityGroup(stack), ...). Rules that are added to it are created in scope's
+	// stack.
 	SecurityGroup(scope constructs.Construct) awsec2.ISecurityGroup
 	// VpcID is the cluster's VPC.
 	VpcID(scope constructs.Construct) string
-	// Vpc is that VPC as a CDK object. In the cluster's own stack it is whole, unless it was given by id. Elsewhere
-	// it has only its id and the private node subnets, which must exist. From another stack's cluster they come as
-	// one list: enough for a security group, a database instance, a function or an internal load balancer. A
-	// selection by zone then finds none, and Aurora and EFS need subnets picked from SubnetIDs with Fn_Select.
+	// Vpc is the cluster's VPC as a CDK object. In the cluster's own stack the object is complete, unless the VPC was
+	// given by id. Otherwise the object has only the VPC's id and the private node subnets, which must exist. When the
+	// cluster is in another stack, the subnets come as one list, which is enough for a security group, a database
+	// instance, a function or an internal load balancer. Selecting by zone then finds no subnets, and Aurora and EFS
+	// need subnets picked from SubnetIDs with Fn_Select.
 	Vpc(scope constructs.Construct) awsec2.IVpc
-	// SubnetIDs is a selection of the node subnets. The result may be one list token: pass it on whole.
+	// SubnetIDs is a selection of the node subnets. The result may be a single list token, so pass on the whole slice.
 	SubnetIDs(scope constructs.Construct, selection SubnetSelection) []string
 	// Endpoint is the URL of the Kubernetes API.
 	Endpoint(scope constructs.Construct) string
@@ -61,7 +64,7 @@ type ICluster interface {
 	DNSAddress(scope constructs.Construct) string
 	// OIDCIssuer is the URL of the cluster's OpenID Connect issuer.
 	OIDCIssuer(scope constructs.Construct) string
-	// OIDCProviderArn is the ARN of the issuer's IAM OIDC provider, which exists only if something has made it.
+	// OIDCProviderArn is the ARN of the issuer's IAM OIDC provider, which exists only if it has been created.
 	OIDCProviderArn(scope constructs.Construct) string
 
 	view() *clusterView
@@ -79,7 +82,7 @@ const (
 // AuthenticationMode is where a cluster looks up IAM principals.
 type AuthenticationMode string
 
-// The authentication modes. A live cluster can only move up this list.
+// The authentication modes. A live cluster can change only from AuthConfigMap toward AuthAPI.
 const (
 	AuthAPI             AuthenticationMode = "API"
 	AuthAPIAndConfigMap AuthenticationMode = "API_AND_CONFIG_MAP"

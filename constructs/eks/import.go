@@ -7,19 +7,19 @@ import (
 	"github.com/ekskit/ekskit/internal/check"
 )
 
-// ImportProps names a cluster that NewCluster or ClusterFromCDK published. It repeats what decides the shape of a
-// template, since that cannot wait for deploy time.
+// ImportProps names a cluster that NewCluster or ClusterFromCDK published. It repeats the settings that decide a
+// template's structure, because those must be known at synthesis.
 type ImportProps struct {
-	// Name is the cluster's name, a literal. Required. Another name replaces all that is made for the cluster.
+	// Name is the cluster's name, a literal. Required. A change replaces every resource created for the cluster.
 	Name string
-	// Version is the cluster's Kubernetes version, a literal. Required. Nodegroups follow it, so raising it after the
-	// control plane's upgrade rolls them.
+	// Version is the cluster's Kubernetes version, a literal. Required. Nodegroups follow this version, so raising it
+	// after the control plane's upgrade rolls their nodes.
 	Version string
-	// IPFamily is the cluster's address family. Default: IPv4. A change rolls the groups with an ImageID, and swaps the
-	// CNI policy of new roles.
+	// IPFamily is the cluster's address family. Default: IPv4. A change rolls the groups with an ImageID, and changes
+	// the CNI policy of roles that the library creates.
 	IPFamily IPFamily
 	// AuthenticationMode is the cluster's authentication mode. Default: AuthAPI. In place: it decides only whether
-	// access entries are made.
+	// access entries are created.
 	AuthenticationMode AuthenticationMode
 }
 
@@ -31,7 +31,8 @@ func (p ImportProps) identity() identity {
 }
 
 // ImportCluster reads a cluster by name from the account and region of scope, a stack or an app. It needs no lookup,
-// and gives the same templates as passing the Cluster itself. When the same stage makes that cluster, stacks deploy after it.
+// and gives the same templates as passing the Cluster itself. When the same stage creates the cluster, the stacks that
+// use it deploy after the cluster's stack.
 func ImportCluster(scope constructs.Construct, id string, props *ImportProps) ICluster {
 	site, p := cdkapp.NewSite(scope, id), cdkapp.Props(props)
 	c := newClusterView(site, p.identity())

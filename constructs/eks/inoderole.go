@@ -13,8 +13,8 @@ import (
 	"github.com/ekskit/ekskit/internal/token"
 )
 
-// INodeRole is a read-only view of an IAM role for nodes. Like those of [ICluster], its methods return values
-// for use in scope's stack and never change the role's. Only this package implements it.
+// INodeRole is a read-only view of an IAM role for nodes. Like those of [ICluster], its methods return values for use
+// in scope's stack and never change the role's stack. Only this package implements the interface.
 type INodeRole interface {
 	// Arn is the role's ARN, with its path.
 	Arn(scope constructs.Construct) string
@@ -22,7 +22,7 @@ type INodeRole interface {
 	Name(scope constructs.Construct) string
 	// InstanceProfileName is the name of the role's instance profile, if it was given one.
 	InstanceProfileName(scope constructs.Construct) string
-	// Grantee is the role as the target of CDK's Grant methods. The policy lands in scope's stack.
+	// Grantee is the role as the target of CDK's Grant methods. The policy is created in scope's stack.
 	Grantee(scope constructs.Construct) awsiam.IPrincipal
 
 	view() *roleView
@@ -119,11 +119,11 @@ func (r *roleView) Grantee(scope constructs.Construct) awsiam.IPrincipal {
 	return r.target().grantee(reader, variant)
 }
 
-// ImportNodeRoleProps names a role that NewNodeRole made in another app.
+// ImportNodeRoleProps names a role that NewNodeRole created in another app.
 type ImportNodeRoleProps struct {
-	// ExportKey is the role's NodeRoleProps.ExportKey. Required. Another role replaces the groups that use it.
+	// ExportKey is the role's NodeRoleProps.ExportKey. Required. A change replaces the nodegroups that use the role.
 	ExportKey string
-	// Windows is the role's NodeRoleProps.Windows. Default: false. In place: it only feeds checks.
+	// Windows is the role's NodeRoleProps.Windows. Default: false. In place: only validation uses it.
 	Windows bool
 }
 
@@ -145,7 +145,7 @@ func checkExportKey(l *check.List, key string) {
 	}
 }
 
-// ImportNodeRole reads a role other than the cluster's shared one by its export key.
+// ImportNodeRole finds a node role by its export key. Use it for roles other than the cluster's shared one.
 func ImportNodeRole(scope constructs.Construct, id string, cluster ICluster, props *ImportNodeRoleProps) INodeRole {
 	site, p := cdkapp.NewSite(scope, id), cdkapp.Props(props)
 	c := viewOf(site, cluster)

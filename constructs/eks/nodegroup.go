@@ -220,7 +220,7 @@ func (n *Nodegroup) NodeRole() INodeRole { return n.role }
 // CfnNodegroup returns the nodegroup. Its name is AttrNodegroupName, not Ref.
 func (n *Nodegroup) CfnNodegroup() awseksv2.CfnNodegroup { return n.resource }
 
-// CfnLaunchTemplate returns the generated launch template, or nil when the group has your own.
+// CfnLaunchTemplate returns the generated launch template, or nil when the group uses your own template.
 func (n *Nodegroup) CfnLaunchTemplate() awsec2.CfnLaunchTemplate { return n.template }
 
 // ToString returns the construct's path.

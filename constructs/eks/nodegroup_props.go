@@ -8,67 +8,72 @@ import (
 // NodegroupProps describes a managed nodegroup. The zero value is two m6i.large AL2023 nodes in the cluster's
 // private subnets, under its shared role.
 //
-// Any single change deploys, but EKS refuses one that rolls together with one that is made in place.
+// You can deploy a change to any single prop. EKS rejects a deploy that both rolls the nodes (DiskGiB) and updates the
+// group in place (Labels). Deploy the two separately.
 type NodegroupProps struct {
-	// InstanceTypes lists up to 20 types of one architecture, in order of preference. Default: m6i.large. Replaces;
-	// under CapacityBlock, rolls.
+	// InstanceTypes lists up to 20 types of one architecture, in order of preference. Default: m6i.large. Replaces the
+	// group; under CapacityBlock, rolls the nodes instead.
 	InstanceTypes []string
 	// Scaling is the number of nodes. Default: two. In place.
 	Scaling Scaling
 	// Capacity is how the nodes are paid for. Default: OnDemand. Replaces.
 	Capacity Capacity
-	// CapacityReservationID launches into one reservation. CapacityBlock requires it. Default: none. Rolls.
+	// CapacityReservationID launches the nodes into one capacity reservation. Default: none, but CapacityBlock requires
+	// a reservation. Rolls.
 	CapacityReservationID string
-	// Subnets is where the nodes go. Default: the cluster's private node subnets. Replaces.
+	// Subnets selects the nodes' subnets. Default: the cluster's private node subnets. Replaces.
 	Subnets SubnetSelection
 	// NodeRole is the nodes' IAM role. Default: the cluster's shared role. Replaces.
 	NodeRole INodeRole
-	// Name fixes the group's name, after which every change that replaces it fails.
-	// Default: a name from CloudFormation. Replaces.
+	// Name gives the group a fixed name. Any later change that replaces the group under that name fails.
+	// Default: CloudFormation generates a name. Replaces.
 	Name string
 
 	// OS is the operating system. The image's variant (Arm, NVIDIA, Neuron) follows from InstanceTypes.
-	// Default: AL2023. Replaces; with an ImageID, rolls.
+	// Default: AL2023. Replaces the group; with an ImageID, rolls the nodes instead.
 	OS OS
 	// FIPS picks Bottlerocket's FIPS variant. Default: false. Replaces.
 	FIPS bool
 	// AMIType is the image as EKS names it, a literal such as AL2023_x86_64_NVIDIA. Default: derived from OS, FIPS and
 	// InstanceTypes. Replaces.
 	AMIType string
-	// Version is the nodes' Kubernetes version, a literal at most three minors behind the cluster's.
+	// Version is the nodes' Kubernetes version, a literal at most three minor versions behind the cluster's.
 	// Default: the cluster's, so that nodes follow its upgrades. Rolls.
 	Version string
-	// ReleaseVersion pins the image's release, such as 1.35.2-20260714. Default: the newest at the time that the
-	// group is made or upgraded. Rolls; removing it may roll the nodes to the newest release.
+	// ReleaseVersion pins the image's release, such as 1.35.2-20260714. Default: the newest release when the group is
+	// created or upgraded. Rolls; removing ReleaseVersion may roll the nodes to the newest release.
 	ReleaseVersion string
-	// ImageID is your own AMI, built from the EKS image of OS. The library writes its bootstrap.
-	// Default: EKS's image. A new id rolls; setting or clearing it replaces.
+	// ImageID is your own AMI, built from the EKS image of OS. The library writes the bootstrap user data.
+	// Default: EKS's image. A new id rolls the nodes; setting or clearing ImageID replaces the group.
 	ImageID string
 
-	// Labels go on the Kubernetes nodes. Default: none. In place; with an ImageID, replaces.
+	// Labels are applied to the Kubernetes nodes. Default: none. In place; with an ImageID, replaces the group.
 	Labels map[string]string
-	// Taints go on the Kubernetes nodes. Default: none. In place; with an ImageID, replaces. That removing the last one
-	// takes it off a live group is unconfirmed.
+	// Taints are applied to the Kubernetes nodes. Default: none. In place; with an ImageID, replaces the group. It is
+	// unconfirmed whether removing the last taint takes it off a live group.
 	Taints []Taint
-	// ResourceHints tells Cluster Autoscaler what a node offers while the group has none, as in
-	// {"ephemeral-storage": "90Gi"}. It finds CPU, memory and NVIDIA GPUs by itself. Default: none. In place.
+	// ResourceHints tells Cluster Autoscaler what a node offers while the group has no nodes, as in
+	// {"ephemeral-storage": "90Gi"}. The autoscaler finds CPU, memory and NVIDIA GPUs by itself. Default: none.
+	// In place.
 	ResourceHints map[string]string
-	// Tags go on the nodegroup, as do those of awscdk.Tags_Of. They do not reach its instances. Default: none. In place.
+	// Tags are applied to the nodegroup, as do those of awscdk.Tags_Of. They do not reach its instances. Default: none.
+	// In place.
 	Tags map[string]string
-	// InstanceTags go on instances, volumes and network interfaces. Default: Name is the cluster's name and the
-	// construct's id. Rolls.
+	// InstanceTags are applied to instances, volumes and network interfaces. Default: a Name tag built from the
+	// cluster's name and the construct's id. Rolls.
 	InstanceTags map[string]string
 
 	// DiskGiB is the size of the disk for images and pods. Default: 50. Rolls.
 	DiskGiB int
-	// Disk is the rest of that disk's settings. It is always encrypted. Rolls.
+	// Disk holds the other settings of the disk for images and pods. The disk is always encrypted. Rolls.
 	Disk Disk
 	// ExtraDisks adds empty, encrypted disks, which Scripts must format. Default: none. Rolls.
 	ExtraDisks []ExtraDisk
 	// IMDS says who can reach the instance metadata, and so the node role. IMDSv2 is always required.
 	// Default: IMDSHostOnly. Rolls.
 	IMDS IMDSAccess
-	// SecurityGroups adds to the cluster security group, which the nodes keep. Default: none. Rolls.
+	// SecurityGroups adds security groups to the nodes, which also keep the cluster security group. Default: none.
+	// Rolls.
 	SecurityGroups []awsec2.ISecurityGroup
 	// SecurityGroupIDs is SecurityGroups by id. Default: none. Rolls.
 	SecurityGroupIDs []string
@@ -82,15 +87,16 @@ type NodegroupProps struct {
 	// Scripts run at first boot, before kubelet starts. On Amazon Linux each is a script (bash unless it begins
 	// with #!), #cloud-config or #cloud-boothook; on Windows, PowerShell. Default: none. Rolls.
 	Scripts []string
-	// Kubelet is kubelet's settings. AL2 and Windows take them only with an ImageID. Rolls.
+	// Kubelet is kubelet's settings. AL2 and Windows accept these settings only with an ImageID. Rolls.
 	Kubelet Kubelet
 	// NodeConfig is your own nodeadm document for AL2023, as YAML. It overrides Kubelet. Default: none. Rolls.
 	NodeConfig string
 	// BottlerocketSettings is your own settings for Bottlerocket, as TOML. Default: none. Rolls.
 	BottlerocketSettings string
 
-	// LaunchTemplate is your own template. The props that roll, other than the two versions, then belong in it.
-	// Default: a generated one. Another template replaces; another version of it rolls.
+	// LaunchTemplate is your own launch template. Settings whose props say "Rolls", other than Version and
+	// ReleaseVersion, must then be in that template. Default: a generated template. A different template replaces the
+	// group; a different version of the same template rolls the nodes.
 	LaunchTemplate LaunchTemplate
 	// Update is how nodes are rolled. In place.
 	Update Update
@@ -101,13 +107,13 @@ type NodegroupProps struct {
 // Scaling is the size of a nodegroup. The zero value means two nodes; otherwise Min is taken as it is,
 // so Scaling{Max: 10} starts empty.
 type Scaling struct {
-	// Min is the least number of nodes. Default: 0, or 2 when Max and Desired are zero too. To keep a group empty, use
-	// Scaling{Max: 1}. In place.
+	// Min is the minimum number of nodes. Default: 0, or 2 when Max and Desired are zero too. To keep a group empty,
+	// use Scaling{Max: 1}. In place.
 	Min int
-	// Max is the greatest. Default: the larger of Min and Desired. In place.
+	// Max is the maximum number of nodes. Default: the larger of Min and Desired. In place.
 	Max int
-	// Desired is the number to start with. Default: Min. In place: a change resizes a live group without regard to
-	// disruption budgets, and one to Min or Max may snap the group back to it. See OmitDesired.
+	// Desired is the number of nodes to start with. Default: Min. In place: a change resizes a live group without
+	// regard to disruption budgets, and a change to Min or Max may reset the group's size to Desired. See OmitDesired.
 	Desired int
 	// OmitDesired leaves the size to an autoscaler. Set it once the group exists, since CloudFormation cannot create a
 	// group without a desired size. Min and Max must then always enclose the live size. For a deploy
@@ -128,7 +134,7 @@ const (
 // OS is an operating system for which EKS publishes images.
 type OS string
 
-// The operating systems. Windows needs ClusterProps.Windows and a NewNodeRole of its own.
+// The operating systems. Windows needs ClusterProps.Windows and a separate role from NewNodeRole.
 const (
 	AL2023          OS = "AL2023"
 	Bottlerocket    OS = "BOTTLEROCKET"
@@ -145,10 +151,11 @@ const (
 type Taint struct {
 	// Key is what a toleration names. Required. In place on a nodegroup without an ImageID.
 	Key string
-	// Value goes with Key. Default: none, but Cluster Autoscaler then overlooks the taint while the group has no node.
-	// In place on a nodegroup without an ImageID.
+	// Value is the taint's value. Default: none, but Cluster Autoscaler then ignores the taint while the group has no
+	// nodes. In place on a nodegroup without an ImageID.
 	Value string
-	// Effect is what happens to other pods. Required. In place on a nodegroup without an ImageID.
+	// Effect is what happens to pods that do not tolerate the taint. Required. In place on a nodegroup without an
+	// ImageID.
 	Effect TaintEffect
 }
 
@@ -170,8 +177,8 @@ type Disk struct {
 	IOPS int
 	// ThroughputMiBps is for GP3 only. Default: 125. Rolls.
 	ThroughputMiBps int
-	// Key encrypts the node's disks. Its policy must admit Auto Scaling's service-linked role. Default: the account's
-	// default key for EBS. Rolls.
+	// Key encrypts the node's disks. The key's policy must allow Auto Scaling's service-linked role. Default: the
+	// account's default key for EBS. Rolls.
 	Key awskms.IKey
 	// KeyArn is Key by ARN. A key id or alias/name of this account works too. Default: the account's default key for
 	// EBS. Rolls.
@@ -182,9 +189,9 @@ type Disk struct {
 
 // ExtraDisk is one more disk on each node.
 type ExtraDisk struct {
-	// DiskGiB is its size. Required. Rolls.
+	// DiskGiB is the disk's size. Required. Rolls.
 	DiskGiB int
-	// Disk is its other settings. Device is required.
+	// Disk holds the disk's other settings. Device is required.
 	Disk Disk
 }
 
@@ -212,62 +219,62 @@ const (
 
 // Kubelet is kubelet's settings.
 type Kubelet struct {
-	// MaxPods is the most pods on a node. Default: the image's. Rolls.
+	// MaxPods is the maximum number of pods on a node. Default: the image's. Rolls.
 	MaxPods int
 	// KubeReserved is set aside for Kubernetes' daemons, as in {"memory": "1Gi"}. Default: the image's. Rolls.
 	KubeReserved map[string]string
 	// SystemReserved is set aside for the operating system. Default: the image's. Rolls.
 	SystemReserved map[string]string
-	// EvictionHard is the thresholds at which pods are evicted, as in {"memory.available": "5%"}. Except on AL2023,
-	// the signals that it leaves out are turned off. Default: the image's. Rolls.
+	// EvictionHard is the thresholds at which pods are evicted, as in {"memory.available": "5%"}. Except on AL2023, the
+	// signals that the map omits are turned off. Default: the image's. Rolls.
 	EvictionHard map[string]string
 	// ClusterDNS is the DNS servers that pods use. Default: the cluster's. Rolls.
 	ClusterDNS []string
-	// Flags is further flags, each --name=value. Bottlerocket takes none. Default: none. Rolls.
+	// Flags adds kubelet flags, each as --name=value. Bottlerocket accepts none. Default: none. Rolls.
 	Flags []string
 }
 
-// LaunchTemplate is a launch template of your own. One that this app makes is checked against EKS's rules.
+// LaunchTemplate is a launch template of your own. A template that this app creates is checked against EKS's rules.
 type LaunchTemplate struct {
 	// ID is the template's id. Required. Replaces.
 	ID string
 	// Version is a version number, such as the template's LatestVersionNumber. Default: the template's default
 	// version at the time, which later edits do not change. Rolls.
 	Version string
-	// CustomImage says that the template names an AMI, for which it must also hold the bootstrap. Default: false.
-	// Replaces.
+	// CustomImage says that the template names an AMI. The template must then also contain the bootstrap user data.
+	// Default: false. Replaces.
 	CustomImage bool
 }
 
 // Update is how EKS rolls a group's nodes.
 type Update struct {
-	// MaxUnavailable is how many nodes go at once, from 1 to 100. Default: 1. In place.
+	// MaxUnavailable is how many nodes can be unavailable at once, from 1 to 100. Default: 1. In place.
 	MaxUnavailable int
-	// MaxUnavailablePercent is MaxUnavailable as a share of the group. Default: none. In place.
+	// MaxUnavailablePercent is MaxUnavailable as a percentage of the group. Default: none. In place.
 	MaxUnavailablePercent int
-	// Minimal ends old nodes before it starts new ones, for scarce capacity. Default: false. In place.
+	// Minimal terminates old nodes before launching new ones, for when capacity is scarce. Default: false. In place.
 	Minimal bool
-	// Force ends nodes whose pods a disruption budget still holds after 15 minutes, where the update would otherwise
-	// fail. Default: false. In place.
+	// Force terminates a node even if a disruption budget still blocks the eviction of its pods after 15 minutes.
+	// Without Force, the update fails. Default: false. In place.
 	Force bool
 }
 
-// Repair is how EKS deals with unhealthy nodes. That removing a limit or the last override restores EKS's default
-// is unconfirmed, so write the value that you want.
+// Repair is how EKS deals with unhealthy nodes. It is unconfirmed whether removing a limit or the last override
+// restores EKS's default, so write the value that you want.
 type Repair struct {
 	// Enabled turns repair on. The limits and Overrides require it. Default: false. In place; to turn repair off
 	// again, set Disabled.
 	Enabled bool
-	// Disabled turns repair off on a group that has had it, where only clearing Enabled may leave it on.
+	// Disabled turns repair off on a group where it was enabled. Clearing Enabled alone may leave repair on.
 	// Default: false. In place.
 	Disabled bool
 	// MaxParallel is how many nodes are repaired at once. Default: EKS's. In place.
 	MaxParallel int
-	// MaxParallelPercent is MaxParallel as a share of the unhealthy nodes. Default: EKS's. In place.
+	// MaxParallelPercent is MaxParallel as a percentage of the unhealthy nodes. Default: EKS's. In place.
 	MaxParallelPercent int
-	// MaxUnhealthy is how many unhealthy nodes stop all repair. Default: EKS's. In place.
+	// MaxUnhealthy is the threshold of unhealthy nodes that stops all repair. Default: EKS's. In place.
 	MaxUnhealthy int
-	// MaxUnhealthyPercent is MaxUnhealthy as a share of the group. Default: EKS's. In place.
+	// MaxUnhealthyPercent is MaxUnhealthy as a percentage of the group. Default: EKS's. In place.
 	MaxUnhealthyPercent int
 	// Overrides changes the response to particular faults. Default: none. In place.
 	Overrides []RepairOverride

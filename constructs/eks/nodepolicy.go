@@ -11,19 +11,21 @@ import (
 // NodePolicyProps describes policies to add to a node role that is defined somewhere else.
 // The policy props mean what they do in [NodeRoleProps], and at least one is required.
 type NodePolicyProps struct {
-	// NodeRole gets the policies. Default: the cluster's shared role. In place: they move to the other role.
+	// NodeRole is the role that gets the policies. Default: the cluster's shared role. In place: the policies move to
+	// the new role.
 	NodeRole INodeRole
-	// ManagedPolicies works only in the stack that makes the role, which is a limit of CloudFormation. Default: none.
+	// ManagedPolicies works only in the stack that creates the role, which is a limit of CloudFormation. Default: none.
 	// In place.
 	ManagedPolicies []string
-	// ManagedPolicyRefs has the same limit. Default: none. In place.
+	// ManagedPolicyRefs works only in the stack that creates the role, like ManagedPolicies. Default: none. In place.
 	ManagedPolicyRefs []awsiam.IManagedPolicy
 	// InlinePolicies works from any stack or app. Each name gets a suffix that no other stack can take. Default: none.
 	// In place.
 	InlinePolicies map[string]string
 	// Statements works from any stack or app. Default: none. In place.
 	Statements []awsiam.PolicyStatement
-	// Presets works from any stack or app, but for those that are managed policies. Default: none. In place.
+	// Presets adds the permissions of well-known workloads. Inline presets work from any stack or app. PresetEBS and
+	// the other managed ones work only in the stack that creates the role. Default: none. In place.
 	Presets []PolicyPreset
 }
 
@@ -41,7 +43,8 @@ func (p NodePolicyProps) check(l *check.List) {
 	}
 }
 
-// NodePolicy is a set of policies on a node role. They come and go with the stack that declares them.
+// NodePolicy is a set of policies on a node role. The policies are created and deleted with the stack that declares
+// them.
 type NodePolicy struct {
 	constructs.Construct
 	policies []awsiam.CfnPolicy

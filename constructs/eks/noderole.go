@@ -18,8 +18,8 @@ import (
 	"github.com/ekskit/ekskit/internal/values"
 )
 
-// NodeRole is an IAM role for nodes, with the access entry that admits them to one cluster.
-// Its stack always exports it, so nodegroups in other stacks can use it.
+// NodeRole is an IAM role for nodes, with the access entry that admits the nodes to one cluster. The role's stack
+// always exports the role, so nodegroups in other stacks can use it.
 type NodeRole struct {
 	constructs.Construct
 	role     *roleView
@@ -205,12 +205,12 @@ func (r *NodeRole) InstanceProfileName(scope constructs.Construct) string {
 	return r.made().InstanceProfileName(scope)
 }
 
-// Grantee returns the role as the target of CDK's Grant methods. The policy lands in scope's stack.
+// Grantee returns the role as the target of CDK's Grant methods. The policy is created in scope's stack.
 func (r *NodeRole) Grantee(scope constructs.Construct) awsiam.IPrincipal {
 	return r.made().Grantee(scope)
 }
 
-// CfnRole returns the role, or nil when it exists already.
+// CfnRole returns the role, or nil when an existing role is used.
 func (r *NodeRole) CfnRole() awsiam.CfnRole { return r.resource }
 
 // CfnPolicies returns the inline policies that come from the role's props.

@@ -15,8 +15,8 @@ import (
 // NodeRoleProps describes an IAM role for nodes. The zero value is a new role with what nodes need and no more:
 // AmazonEKSWorkerNodePolicy, AmazonEC2ContainerRegistryPullOnly and the VPC CNI's policy.
 //
-// Policies can change on a live role. Name, Path and the choice of an existing role replace it, which CloudFormation
-// refuses while another stack's nodegroups use it.
+// Policies can change on a live role. Changing Name, Path or the choice of an existing role replaces the role, which
+// CloudFormation rejects while another stack's nodegroups use the role.
 type NodeRoleProps struct {
 	// ManagedPolicies adds existing managed policies, each an ARN or the name of one of AWS's own, such as
 	// AmazonS3ReadOnlyAccess or service-role/AmazonEBSCSIDriverPolicy. Default: none. In place.
@@ -34,35 +34,38 @@ type NodeRoleProps struct {
 	SSM bool
 	// NoCNIPolicy leaves out the VPC CNI's policy, for a CNI that has a role of its own. Default: false. In place.
 	NoCNIPolicy bool
-	// NoDefaultPolicies leaves out all three defaults. Your policies must then stand in for them. Default: false.
-	// In place.
+	// NoDefaultPolicies leaves out all three default policies. Your own policies must then grant what nodes need.
+	// Default: false. In place.
 	NoDefaultPolicies bool
 
-	// Name is the role's name. Default: one from CloudFormation. With an ExistingRoleArn that is one token, it is
-	// required and tells that role's name. Replaces the role and its nodegroups.
+	// Name is the role's name. Default: CloudFormation generates a name. When ExistingRoleArn is a single token, Name
+	// is required and gives the existing role's name. Replaces the role and its nodegroups.
 	Name string
 	// Path is the path of the role and its instance profile, with '/' at both ends. Default: "/". Replaces the role and
 	// its nodegroups; create-only with a Name or an InstanceProfileName, which Karpenter's role always has.
 	Path string
-	// PermissionsBoundary is the ARN of a boundary. Default: the cluster's for its shared role, otherwise none.
-	// In place.
+	// PermissionsBoundary is the ARN of a permissions boundary. Default: the cluster's boundary for the shared role,
+	// otherwise none. In place.
 	PermissionsBoundary string
 
-	// ExistingRole uses a role made elsewhere. It can be given inline policies, but no managed ones. Default: a new
-	// role. Replaces the role and its nodegroups.
+	// ExistingRole uses a role created elsewhere. The role can be given inline policies, but no managed ones.
+	// Default: a new role. Replaces the role and its nodegroups.
 	ExistingRole awsiam.IRole
 	// ExistingRoleArn is ExistingRole by ARN, with its path. Default: a new role. Replaces the role and its nodegroups.
 	ExistingRoleArn string
 
-	// Windows makes it a role for Windows nodes, which cannot share one with Linux. Default: false. Create-only.
+	// Windows creates the role for Windows nodes, which cannot share a role with Linux nodes. Default: false.
+	// Create-only.
 	Windows bool
 	// AccessEntry says whether to declare the entry that admits the role's nodes to the cluster. Default: for a new
-	// role, yes; for an existing one, no, since EKS has made one already if the role ever had a nodegroup. Create-only
-	// while the role has nodes: taking the entry away cuts them off, and a second one fails.
+	// role, yes; for an existing one, no, since EKS has created an entry already if the role ever had a nodegroup.
+	// Create-only while the role has nodes: deleting the entry disconnects the nodes, and creating a second entry
+	// fails.
 	AccessEntry AccessEntryChoice
-	// InstanceProfile also makes an instance profile. Managed nodegroups need none. Default: false. In place.
+	// InstanceProfile also creates an instance profile. Managed nodegroups need none. Default: false. In place.
 	InstanceProfile bool
-	// InstanceProfileName names that profile, and implies it. A change replaces it. Default: a name from CloudFormation.
+	// InstanceProfileName names the instance profile, and implies InstanceProfile. Default: CloudFormation generates a
+	// name. Replaces the profile.
 	InstanceProfileName string
 	// ExportKey is the literal by which ImportNodeRole finds the role. The shared role has none. Default: derived from
 	// the stack's name and the construct's path. Create-only while other stacks use the role.

@@ -19,11 +19,12 @@ import (
 // PodIdentityProps gives the pods of one service account an IAM role.
 // The policy props mean what they do in [NodeRoleProps], but there are no default policies.
 type PodIdentityProps struct {
-	// Namespace is the service account's namespace. A change replaces the association. Required, except on the
-	// add-ons whose namespace the library knows: the CNI, the CSI drivers, CloudWatch, cert-manager and external-dns.
-	// It does not move an add-on.
+	// Namespace is the service account's namespace. A change replaces the association. Required, except on the add-ons
+	// whose namespace the library knows: the CNI, the CSI drivers, CloudWatch, cert-manager and external-dns. Setting
+	// Namespace does not change where an add-on is installed.
 	Namespace string
-	// ServiceAccount is the service account's name. It need not exist yet. A change replaces the association. Required.
+	// ServiceAccount is the service account's name. The service account need not exist yet. A change replaces the
+	// association. Required.
 	ServiceAccount string
 
 	// ManagedPolicies attaches existing managed policies. Default: none. In place.
@@ -36,25 +37,26 @@ type PodIdentityProps struct {
 	Statements []awsiam.PolicyStatement
 	// Presets attaches the permissions of well-known workloads. Default: none. In place.
 	Presets []PolicyPreset
-	// Tags go on the new role and the association. Default: none. In place.
+	// Tags are applied to the new role and the association. Default: none. In place.
 	Tags map[string]string
-	// RoleName is the new role's name. A change replaces the role. Default: one from CloudFormation.
+	// RoleName is the new role's name. A change replaces the role. Default: CloudFormation generates a name.
 	RoleName string
-	// PermissionsBoundary is the ARN of a boundary for the new role. Default: none. In place.
+	// PermissionsBoundary is the ARN of a permissions boundary for the new role. Default: none. In place.
 	PermissionsBoundary string
 
 	// ExistingRole uses a role of the cluster's account that trusts pods.eks.amazonaws.com with sts:AssumeRole and
-	// sts:TagSession. It can be given inline policies, but no managed ones. Default: a new role, which only this
+	// sts:TagSession. The role can be given inline policies, but no managed ones. Default: a new role, which only this
 	// service account of this cluster can assume. Replaces the role; restart the pods.
 	ExistingRole awsiam.IRole
 	// ExistingRoleArn is ExistingRole by ARN, with its path. Default: a new role. Replaces the role.
 	ExistingRoleArn string
 
-	// IRSA uses the cluster's IAM OIDC provider instead of Pod Identity. No association is made: annotate the service
-	// account with the role's ARN. Unless the issuer is a literal, this adds a Lambda function, which computes the
-	// trust policy. Default: false. In place; restart the pods, and on an add-on set ClearPodIdentities too.
+	// IRSA uses the cluster's IAM OIDC provider instead of Pod Identity. No association is created: annotate the
+	// service account with the role's ARN. Unless the issuer is a literal, IRSA adds a Lambda function, which computes
+	// the trust policy. Default: false. In place; restart the pods, and on an add-on set ClearPodIdentities too.
 	IRSA bool
-	// OIDCProviderArn is IRSA through the provider that it names. A literal needs no function. Default: none. In place.
+	// OIDCProviderArn turns on IRSA with this IAM OIDC provider. A literal ARN needs no Lambda function. Default: none.
+	// In place.
 	OIDCProviderArn string
 }
 
@@ -111,8 +113,8 @@ type PodIdentity struct {
 	association awseksv2.CfnPodIdentityAssociation
 }
 
-// NewPodIdentity gives a service account an IAM role through EKS Pod Identity, from any stack and without kubectl.
-// Only pods on Linux EC2 nodes receive it.
+// NewPodIdentity gives a service account an IAM role through EKS Pod Identity, from any stack and without kubectl. Only
+// pods on Linux EC2 nodes receive the role.
 func NewPodIdentity(scope constructs.Construct, id string, cluster ICluster, props *PodIdentityProps) *PodIdentity {
 	i := &PodIdentity{}
 	site, p := cdkapp.Init(i, scope, id), cdkapp.Props(props)
@@ -200,16 +202,16 @@ func checkAgent(l *check.List, site cdkapp.Site, cluster *clusterView) {
 	}
 }
 
-// RoleArn returns the role's ARN. Using it from another stack makes CDK export it.
+// RoleArn returns the role's ARN. If another stack uses the ARN, CDK exports it.
 func (i *PodIdentity) RoleArn() string { return i.target.arn(i.site) }
 
-// RoleName returns the role's name, with the same caveat.
+// RoleName returns the role's name. If another stack uses the name, CDK exports it.
 func (i *PodIdentity) RoleName() string { return i.target.name(i.site) }
 
-// Grantee returns the role as the target of CDK's Grant methods. The policy lands in the PodIdentity's stack.
+// Grantee returns the role as the target of CDK's Grant methods. The policy is created in the PodIdentity's stack.
 func (i *PodIdentity) Grantee() awsiam.IPrincipal { return i.target.grantee(i.site, nil) }
 
-// CfnRole returns the role, or nil when it exists already.
+// CfnRole returns the role, or nil when an existing role is used.
 func (i *PodIdentity) CfnRole() awsiam.CfnRole { return i.role }
 
 // CfnPolicies returns the inline policies that come from the props.

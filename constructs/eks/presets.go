@@ -14,9 +14,9 @@ import (
 // PolicyPreset is the permissions that a well-known workload needs, as in eksctl's withAddonPolicies.
 type PolicyPreset string
 
-// The presets. Four are AWS's managed policies, and attach only where those can.
+// The presets. Four are AWS managed policies, which can be attached only in the stack that creates the role.
 const (
-	// PresetAutoscaler lets Cluster Autoscaler resize this cluster's nodegroups, from zero too.
+	// PresetAutoscaler lets Cluster Autoscaler resize this cluster's nodegroups, including from zero.
 	PresetAutoscaler PolicyPreset = "autoscaler"
 	// PresetImageBuilder is AmazonEC2ContainerRegistryPowerUser.
 	PresetImageBuilder PolicyPreset = "image-builder"

@@ -19,10 +19,10 @@ import (
 
 // Subnet is an existing subnet.
 type Subnet struct {
-	// ID is the subnet's id. Required. Replaces the nodegroups in it.
+	// ID is the subnet's id. Required. Replaces the nodegroups in the subnet.
 	ID string
-	// Zone is the name of its availability zone. Default: unknown, so that no selection by zone finds it. Replaces the
-	// nodegroups that select it by zone.
+	// Zone is the name of the subnet's availability zone. Default: unknown, so selecting by zone does not find the
+	// subnet. Replaces the nodegroups that select it by zone.
 	Zone string
 }
 
@@ -46,8 +46,8 @@ type SubnetSelection struct {
 	// Zones keeps only the subnets in these zones, given as literal names such as us-east-1a. Default: all zones.
 	// Replaces a nodegroup.
 	Zones []string
-	// IDs names subnets of the cluster's VPC directly. It excludes the other two fields. Default: none. Replaces a
-	// nodegroup.
+	// IDs names subnets of the cluster's VPC directly. IDs cannot be combined with Public or Zones. Default: none.
+	// Replaces a nodegroup.
 	IDs []string
 }
 

@@ -10,12 +10,13 @@ import (
 	"github.com/ekskit/ekskit/internal/check"
 )
 
-// WaitForNodes orders something that needs running pods after the cluster's nodes, and so before them on destroy.
-// Linux nodegroups count if they start with a node, or leave their size to an autoscaler (Scaling.OmitDesired) and have
-// not been put after the waiter. They may be defined before or after the call.
+// WaitForNodes makes waiter, a stack or construct that needs running pods, deploy after the cluster's nodes and be
+// destroyed before them. The waiter waits for Linux nodegroups that start with a node. It also waits for those that
+// leave their size to an autoscaler (Scaling.OmitDesired), unless your app orders them after the waiter. The nodegroups
+// may be defined before or after the call.
 //
-// Given a stack, it makes that stack deploy after every stack of its stage that has such a nodegroup. Given another
-// construct, it makes that wait for the ones in its own stack, and checks that some nodes come first.
+// A stack deploys after every stack of its stage that has such a nodegroup. Any other construct waits for those
+// nodegroups in its own stack, and synthesis checks that some nodes are created before the construct.
 func WaitForNodes(waiter constructs.Construct, cluster ICluster) {
 	site := cdkapp.At(waiter)
 	if site.Stack.CDK == nil {

@@ -76,8 +76,8 @@ func (k *Karpenter) crdValues() values.Tree {
 	return values.Of(map[string]webhook{"webhook": {true, webhookPort, name, k.namespace}})
 }
 
-// HelmValues returns the values for the karpenter chart as YAML with no tokens, for a release named karpenter.
-// They hold the region only when the stack has one. Install the chart without its CRDs (helm --skip-crds).
+// HelmValues returns the values for the karpenter chart as YAML with no tokens, for a release named karpenter. The
+// values include the region only when the stack has one. Install the chart without its CRDs (helm --skip-crds).
 func (k *Karpenter) HelmValues() string {
 	return controller.ForGitOps(k.site, k.values(k.site.Stack.Region))
 }

@@ -1,12 +1,12 @@
 // Package karpenter sets up Karpenter so that upgrades and rollbacks do not stop it from launching nodes.
 //
-// Each release needs its own IAM policy, and some deny the controller of another: under 1.0's, a 0.37 controller
-// can end nodes but add none. So several releases can be allowed at once:
+// Each release needs its own IAM policy, and some policies block another release's controller: under the 1.0 policy, a
+// 0.37 controller can terminate nodes but cannot launch any. So several releases can be allowed at once:
 //
 //	karpenter.New(stack, "Karpenter", cluster, &karpenter.Props{Version: "1.14.1", AlsoAllow: []string{"1.12.2"}})
 //
-// To upgrade, change Version and list the old one in AlsoAllow. To roll back, swap them. Empty AlsoAllow in a later
-// deploy, once you will not go back.
+// To upgrade, change Version and list the old one in AlsoAllow. To roll back, swap the two versions. Empty AlsoAllow in
+// a later deploy, once you no longer need to roll back.
 package karpenter
 
 import (
@@ -172,7 +172,8 @@ func (k *Karpenter) Chart() awseksv2.HelmChart { return k.chart }
 // CRDChart returns the chart of the CRDs, or nil without Kubectl.
 func (k *Karpenter) CRDChart() awseksv2.HelmChart { return k.crdChart }
 
-// Kubectl returns what installs the charts, for more manifests in the same stack, or nil without Kubectl.
+// Kubectl returns the CDK cluster that installs the charts, or nil without Props.Kubectl. Use it to add more manifests
+// in the same stack.
 func (k *Karpenter) Kubectl() awseksv2.ICluster { return k.kubectl }
 
 // QueueName returns the interruption queue's name, as a literal.

@@ -79,8 +79,8 @@ func (k *Karpenter) renderManifests(p Props) {
 	})
 }
 
-// Manifests returns the NodeClasses and NodePools as YAML documents with no tokens. Without Kubectl, synthesis
-// warns unless this is called, since nothing would apply them.
+// Manifests returns the NodeClasses and NodePools as YAML documents with no tokens. Without Kubectl, synthesis warns
+// unless you call Manifests, because nothing else would apply the documents.
 func (k *Karpenter) Manifests() string {
 	k.manifestsTaken = true
 	var trees []values.Tree

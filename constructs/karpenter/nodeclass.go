@@ -16,29 +16,31 @@ import (
 	"github.com/ekskit/ekskit/internal/values"
 )
 
-// NodeClass is an EC2NodeClass: how the nodes of a pool are launched. They get Karpenter's instance profile, the
-// cluster security group, encrypted gp3 disks and IMDSv2. "Rolls" means that Karpenter swaps the nodes as drifted.
+// NodeClass is an EC2NodeClass: how the nodes of a pool are launched. The nodes get Karpenter's instance profile, the
+// cluster security group, encrypted gp3 disks and IMDSv2. "Rolls" means that Karpenter replaces the nodes as drifted.
 type NodeClass struct {
 	// ImageAlias is an alias of EKS's images: al2023, al2, bottlerocket or windows2022, then @ and a release such as
-	// v20260714. Required. Rolls; with @latest, whenever AWS publishes an image.
+	// v20260714. Required. Rolls; with @latest, the nodes also roll whenever AWS publishes an image.
 	ImageAlias string
 	// ImageIDs uses your own AMIs instead. ImageAlias then only names their family, with no @. Default: none. Rolls.
 	ImageIDs []string
-	// SubnetIDs names the subnets. Default: those tagged karpenter.sh/discovery with the cluster's name, as the private
-	// subnets of a cluster's own VPC are. Rolls the nodes of subnets that are left out.
+	// SubnetIDs names the subnets. Default: the subnets whose karpenter.sh/discovery tag is the cluster's name. The
+	// private subnets of a cluster's own VPC have that tag. Rolls the nodes in subnets that you remove.
 	SubnetIDs []string
-	// SecurityGroupIDs adds to the cluster security group. Default: none. Rolls.
+	// SecurityGroupIDs adds security groups to the nodes, which also keep the cluster security group. Default: none.
+	// Rolls.
 	SecurityGroupIDs []string
 	// DiskGiB is the size of the disk for images and pods. Default: 50. Rolls.
 	DiskGiB int
 	// IMDS says who can reach the instance metadata. Default: eks.IMDSHostOnly. Rolls.
 	IMDS eks.IMDSAccess
-	// InstanceTags go on the instances and their volumes. Default: none. Rolls.
+	// InstanceTags are applied to the instances and their volumes. Default: none. Rolls.
 	InstanceTags map[string]string
 	// UserData is merged with Karpenter's own, in the format of the image's family. Default: none. Rolls.
 	UserData string
-	// Spec is YAML or JSON that is laid over the spec, unchecked, for what has no field here. A role in it takes the
-	// place of the instance profile, and Props.Statements must allow passing it. Default: none. Rolls, for most fields.
+	// Spec is YAML or JSON that is merged over the generated spec, unchecked, for settings that have no field here. A
+	// role in Spec is used instead of the instance profile, and Props.Statements must allow passing that role.
+	// Default: none. Rolls, for most fields.
 	Spec string
 }
 

@@ -15,32 +15,34 @@ import (
 	"github.com/ekskit/ekskit/internal/values"
 )
 
-// NodePool says which nodes Karpenter may launch, and when it may end them.
-// "Rolls" means that Karpenter swaps the nodes as drifted, within Budgets.
+// NodePool says which nodes Karpenter may launch, and when it may terminate them. "Rolls" means that Karpenter replaces
+// the nodes as drifted, within Budgets.
 type NodePool struct {
 	// NodeClass is the name of the EC2NodeClass. Default: "default". Rolls.
 	NodeClass string
-	// Requirements narrows the choice of instances. Nodes are on-demand unless one names karpenter.sh/capacity-type,
-	// and of any architecture unless one says otherwise. Default: none. Rolls the nodes that no longer fit.
+	// Requirements narrows the choice of instances. Nodes are on-demand unless a requirement names
+	// karpenter.sh/capacity-type, and of any architecture unless a requirement says otherwise. Default: none. Rolls the
+	// nodes that no longer fit.
 	Requirements []Requirement
-	// Labels go on the nodes. Default: none. Rolls.
+	// Labels are applied to the nodes. Default: none. Rolls.
 	Labels map[string]string
-	// Taints go on the nodes. Default: none. Rolls.
+	// Taints are applied to the nodes. Default: none. Rolls.
 	Taints []eks.Taint
 	// Limits caps the pool's total resources, as in {"cpu": "1000"}. Default: no cap. In place.
 	Limits map[string]string
-	// Weight, from 1 to 100, makes Karpenter prefer this pool to lighter ones. Default: none. In place.
+	// Weight, from 1 to 100, makes Karpenter prefer this pool to pools with a lower weight. Default: none. In place.
 	Weight int
-	// ExpireAfter is a node's longest life, such as 720h, or Never. Default: Karpenter's. Rolls.
+	// ExpireAfter is a node's maximum lifetime, such as 720h, or Never. Default: Karpenter's. Rolls.
 	ExpireAfter string
 	// OnlyWhenEmpty keeps Karpenter from moving pods to save cost. Default: false. In place.
 	OnlyWhenEmpty bool
-	// ConsolidateAfter is how long a node must be unchanged before Karpenter ends it, or Never. Default: 1m. In place.
+	// ConsolidateAfter is how long a node must be unchanged before Karpenter terminates it, or Never. Default: 1m.
+	// In place.
 	ConsolidateAfter string
 	// Budgets limits how many nodes are disrupted at once. Default: Karpenter's, 10%. In place.
 	Budgets []Budget
-	// Spec is YAML or JSON that is laid over the spec, unchecked, for what has no field here. Default: none. Rolls if
-	// it changes the template.
+	// Spec is YAML or JSON that is merged over the generated spec, unchecked, for settings that have no field here.
+	// Default: none. Rolls if it changes the template.
 	Spec string
 }
 
@@ -48,7 +50,7 @@ type NodePool struct {
 type Requirement struct {
 	// Key is a label such as karpenter.sh/capacity-type. Required. Rolls the nodes that no longer fit.
 	Key string
-	// Operator compares it with Values. Default: In. Rolls the nodes that no longer fit.
+	// Operator compares the label with Values. Default: In. Rolls the nodes that no longer fit.
 	Operator Operator
 	// Values has one whole number for Gt, Gte, Lt and Lte, and none for Exists and DoesNotExist. Required for the
 	// others. Rolls the nodes that no longer fit.
@@ -78,7 +80,7 @@ type Budget struct {
 	Nodes string
 	// Schedule is when the budget begins, as a cron expression in UTC. It needs Duration. Default: always. In place.
 	Schedule string
-	// Duration is how long it then holds, in hours and minutes, such as 8h. Required with Schedule. In place.
+	// Duration is how long the budget then applies, in hours and minutes, such as 8h. Required with Schedule. In place.
 	Duration string
 }
 

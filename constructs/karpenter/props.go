@@ -20,48 +20,50 @@ import (
 // Props describes a Karpenter installation. Only Version is required.
 type Props struct {
 	// Version is the release that runs, a literal such as "1.14.1". It picks the IAM policy and the charts. Without
-	// Kubectl, major and minor are enough. Required. In place; list the old one in AlsoAllow for that deploy.
+	// Kubectl, major and minor are enough. Required. In place; list the old version in AlsoAllow for that deploy.
 	Version string
-	// AlsoAllow lists other releases whose controllers must work too: the one that an upgrade leaves, for as long as
-	// you may roll back. Removing an entry removes exactly its policies. Default: none. In place.
+	// AlsoAllow lists other releases whose controllers must work too: keep the release that you upgraded from here for
+	// as long as you may roll back. Removing an entry removes exactly its policies. Default: none. In place.
 	AlsoAllow []string
 	// PolicyVersion picks the policy for a Version that is newer than this library knows. Default: Version. Replaces
 	// the policies, if the grants differ.
 	PolicyVersion string
-	// Statements gives the controller more permissions: what such a newer release needs, PassRole for other node roles,
-	// or your own SSM parameters. Default: none. In place.
+	// Statements gives the controller more permissions: those that a release newer than this library needs, PassRole
+	// for other node roles, or your own SSM parameters. Default: none. In place.
 	Statements []awsiam.PolicyStatement
 
-	// Namespace is where the controller runs. With Kubectl it is create-only: Helm would make a second release
-	// and leave the first. Default: kube-system.
+	// Namespace is where the controller runs. Default: kube-system. Create-only with Kubectl, because Helm would
+	// install a second release and leave the first.
 	Namespace string
-	// IRSA gives the controller its role as in eks.PodIdentityProps. Default: Pod Identity. Replaces the role,
-	// unless RoleName is set.
+	// IRSA gives the controller its role through IRSA, as in eks.PodIdentityProps. Default: Pod Identity. Replaces the
+	// role, unless RoleName is set.
 	IRSA bool
-	// OIDCProviderArn is IRSA through the provider that it names. Default: none. Setting or clearing it replaces the
+	// OIDCProviderArn turns on IRSA with this IAM OIDC provider. Default: none. Setting or clearing it replaces the
 	// role, as IRSA does.
 	OIDCProviderArn string
-	// RoleName names the controller's role. A change replaces it. Default: karpenter-<cluster> under IRSA,
-	// otherwise one from CloudFormation.
+	// RoleName names the controller's role. Default: karpenter-<cluster> under IRSA; otherwise CloudFormation generates
+	// a name. Replaces the role.
 	RoleName string
-	// PermissionsBoundary is the ARN of a boundary for the controller's role and the nodes'. Default: none. In place.
+	// PermissionsBoundary is the ARN of a permissions boundary for the controller's role and the node role.
+	// Default: none. In place.
 	PermissionsBoundary string
-	// ExistingRoleArn attaches the policies to a role that the controller already gets, and makes no role or
-	// association. The role's name must be readable in it. Default: a new role. In place: the policies move, and a role
-	// that was made goes.
+	// ExistingRoleArn attaches the policies to a role that the controller already uses, and creates no role or
+	// association. The role's name must be readable from the ARN. Default: a new role. In place: the policies move to
+	// this role, and a role that the library created is deleted.
 	ExistingRoleArn string
 	// NodeRole describes the role of the nodes that Karpenter launches. Its InstanceProfileName defaults to
-	// karpenter-<cluster>; set it when one account has clusters of one name in several regions.
+	// karpenter-<cluster>; set it when one account has clusters with the same name in several regions.
 	NodeRole eks.NodeRoleProps
 
-	// Kubectl installs the charts, NodePools and NodeClasses. Default: only the AWS resources are made, and HelmValues
-	// and Manifests give you the rest. In place, but removing it uninstalls them, and so ends their nodes.
+	// Kubectl installs the charts, NodePools and NodeClasses. Default: only the AWS resources are created, and you
+	// install the rest with HelmValues and Manifests. In place, but removing Kubectl uninstalls all of them, which
+	// terminates the pools' nodes.
 	Kubectl *kubectl.Props
-	// ExtraHelmValues is more Helm values for the controller, as YAML or JSON. Default: none. In place; with Kubectl,
-	// its pods restart.
+	// ExtraHelmValues adds Helm values for the controller, as YAML or JSON. Default: none. In place; with Kubectl, the
+	// controller's pods restart.
 	ExtraHelmValues string
 	// NodePools describes NodePools by name. It needs Kubectl or a call of Manifests. Default: none. A new name
-	// replaces the pool, and a pool that goes ends its nodes.
+	// replaces the pool, and deleting a pool terminates its nodes.
 	NodePools map[string]NodePool
 	// NodeClasses describes EC2NodeClasses by name. It needs Kubectl or a call of Manifests. Default: none. A new name
 	// replaces the class.

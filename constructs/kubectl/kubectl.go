@@ -3,7 +3,7 @@
 //	kube := kubectl.New(stack, "Kubectl", cluster, &kubectl.Props{Layer: layer})
 //	kube.AddHelmChart(jsii.String("Metrics"), &awseksv2.HelmChartOptions{Chart: jsii.String("metrics-server")})
 //
-// Unlike the rest of the library it deploys Lambda functions, and so needs a bootstrapped environment.
+// Unlike the rest of the library, this package deploys Lambda functions, and so needs a bootstrapped environment.
 package kubectl
 
 import (
@@ -23,21 +23,21 @@ import (
 
 // Props describes the Lambda function that runs kubectl and Helm. One of Layer and NewLayer is required.
 type Props struct {
-	// Layer holds kubectl and Helm, within one minor of the cluster's version. The modules under
-	// github.com/cdklabs/awscdk-kubectl-go make one. Required, unless NewLayer is set. In place.
+	// Layer holds kubectl and Helm, within one minor version of the cluster's version. The modules under
+	// github.com/cdklabs/awscdk-kubectl-go provide such a layer. Required, unless NewLayer is set. In place.
 	Layer awslambda.ILayerVersion
-	// NewLayer makes the layer in the stack that needs it. Use it with the stacks that this library makes: a Layer of
-	// another stack becomes an export, and then cannot be updated. Default: none. In place.
+	// NewLayer creates the layer in the stack that needs it. Use NewLayer with the stacks that this library creates,
+	// because a Layer from another stack becomes an export and then cannot be updated. Default: none. In place.
 	NewLayer func(scope constructs.Construct) awslambda.ILayerVersion
 	// InVpc runs the function in the cluster's private subnets, which a private or restricted endpoint needs.
 	// Default: false. In place.
 	InVpc bool
-	// WithAttributes also gives the result the cluster's endpoint, CA data and security group, for libraries that read
-	// them. Default: false. In place.
+	// WithAttributes also gives the result of New the cluster's endpoint, CA data and security group, for libraries
+	// that read them. Default: false. In place.
 	WithAttributes bool
-	// IRSA gives the result the cluster's IAM OIDC provider, for AddServiceAccount. Default: false. In place.
+	// IRSA gives the result of New the cluster's IAM OIDC provider, for AddServiceAccount. Default: false. In place.
 	IRSA bool
-	// OIDCProviderArn is IRSA through the provider that it names. Default: none. In place.
+	// OIDCProviderArn turns on IRSA with this IAM OIDC provider. Default: none. In place.
 	OIDCProviderArn string
 }
 
@@ -51,8 +51,9 @@ func (p Props) check(l *check.List) {
 	}
 }
 
-// New returns the cluster as CDK's own type. The function, its cluster-admin access entry, and every chart and
-// manifest added to the result are in scope's stack, and the entry outlives them on destroy.
+// New returns the cluster as CDK's own type. The Lambda function, its cluster-admin access entry, and every chart and
+// manifest added to the result are in scope's stack. On destroy, the access entry is deleted after the charts and
+// manifests.
 func New(scope constructs.Construct, id string, cluster eks.ICluster, props *Props) awseksv2.ICluster {
 	site, p := cdkapp.NewSiteInStack(scope, id), cdkapp.Props(props)
 	here := site.Construct

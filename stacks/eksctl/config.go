@@ -7,7 +7,7 @@
 //	config.Platform.Cluster.Admins = []string{adminArn} // adjust any prop
 //	config.NewPlatform(app)
 //
-// Reading needs no Node process. The stacks are new ones: those that eksctl made are not taken over.
+// Reading needs no Node process. The package creates new stacks, and does not take over those that eksctl created.
 // docs/eksctl.md lists where the result differs from eksctl's.
 package eksctl
 
@@ -21,8 +21,8 @@ import (
 
 // Config is a ClusterConfig read as a new cluster.
 type Config struct {
-	// ID is the platform's construct id, and begins the names of its stacks. It comes from the cluster's name in
-	// the file, as do the nodes' label alpha.eksctl.io/cluster-name and their Name tag.
+	// ID is the platform's construct id, and the prefix of its stacks' names. ID comes from the cluster's name in the
+	// file, as do the nodes' label alpha.eksctl.io/cluster-name and their Name tag.
 	ID string
 	// Platform is what the file describes. The key of a group's stack is nodegroup-<name>, and the group's own key
 	// in that stack is Nodes.

@@ -14,14 +14,15 @@ import (
 
 // NodegroupsConfig is the managedNodeGroups of a ClusterConfig, read for a cluster that exists.
 type NodegroupsConfig struct {
-	// ID begins the stacks' construct ids and names. It comes from the cluster's name in the file.
+	// ID is the prefix of the stacks' construct ids and names. It comes from the cluster's name in the file.
 	ID string
-	// Cluster is what the file says of the cluster, for eks.ClusterFromAttributes. Nothing is looked up, so add what
+	// Cluster is what the file says about the cluster, for eks.ClusterFromAttributes. Nothing is looked up, so add what
 	// the file lacks: usually the subnets.
 	Cluster eks.ClusterAttributes
-	// NodegroupStacks has a stack for each group, with the keys of Config.Platform.
+	// NodegroupStacks has a stack for each group, under the same keys as in Config.Platform.
 	NodegroupStacks map[string]stacks.NodegroupStackProps
-	// Warnings also names the sections that are not applied. NewStacks passes them on to CDK.
+	// Warnings is as in Config, and also names the sections that are not applied. NewStacks passes the warnings on to
+	// CDK.
 	Warnings []Problem
 }
 

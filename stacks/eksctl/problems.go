@@ -36,7 +36,7 @@ func (p Problem) message() string {
 	return fmt.Sprintf("%s:%d: %.200s: %s", p.File, p.Line, p.Path, p.Text)
 }
 
-// Problems is every error of a file, in its order.
+// Problems lists every error in a file, in file order.
 type Problems []Problem
 
 func (p Problems) Error() string {
