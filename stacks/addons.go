@@ -8,6 +8,7 @@ import (
 
 	"github.com/ekskit/ekskit/constructs/autoscaler"
 	"github.com/ekskit/ekskit/constructs/eks"
+	"github.com/ekskit/ekskit/constructs/findings"
 	"github.com/ekskit/ekskit/internal/cdkapp"
 	"github.com/ekskit/ekskit/internal/check"
 )
@@ -25,14 +26,19 @@ type AddonsStackProps struct {
 	Autoscaler *autoscaler.Props
 }
 
-// Validate returns every problem that can be found without an app or the cluster.
-func (p AddonsStackProps) Validate() error {
-	return check.Run(func(l *check.List) {
-		p.checkKeys(l)
-		validateEach(l, "Addons", p.namedAddons())
-		validateEach(l, "PodIdentities", p.PodIdentities)
-		validateOptional(l, "Autoscaler", p.Autoscaler)
-	})
+// Validate returns every error that can be found without an app or the cluster.
+func (p AddonsStackProps) Validate() error { return check.Props(p, AddonsStackProps.check) }
+
+// Findings returns those errors and the warnings, as values.
+func (p AddonsStackProps) Findings() []findings.Finding {
+	return check.Found[findings.Finding](p, AddonsStackProps.check)
+}
+
+func (p AddonsStackProps) check(l *check.List) {
+	p.checkKeys(l)
+	validateEach(l, "Addons", p.namedAddons())
+	validateEach(l, "PodIdentities", p.PodIdentities)
+	validateOptional(l, "Autoscaler", p.Autoscaler)
 }
 
 func (p AddonsStackProps) checkKeys(l *check.List) {

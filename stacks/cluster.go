@@ -5,6 +5,7 @@ import (
 	"github.com/aws/constructs-go/constructs/v10"
 
 	"github.com/ekskit/ekskit/constructs/eks"
+	"github.com/ekskit/ekskit/constructs/findings"
 	"github.com/ekskit/ekskit/internal/cdkapp"
 	"github.com/ekskit/ekskit/internal/check"
 )
@@ -16,9 +17,16 @@ type ClusterStackProps struct {
 	Cluster eks.ClusterProps
 }
 
-// Validate returns every problem that can be found without an app.
-func (p ClusterStackProps) Validate() error {
-	return check.Run(func(l *check.List) { l.In("Cluster").Include(p.Cluster.Validate()) })
+// Validate returns every error that can be found without an app.
+func (p ClusterStackProps) Validate() error { return check.Props(p, ClusterStackProps.check) }
+
+// Findings returns those errors and the warnings, as values.
+func (p ClusterStackProps) Findings() []findings.Finding {
+	return check.Found[findings.Finding](p, ClusterStackProps.check)
+}
+
+func (p ClusterStackProps) check(l *check.List) {
+	check.AddPublic(l.In("Cluster"), p.Cluster.Findings())
 }
 
 // ClusterStack holds a cluster, its VPC and its shared node role.

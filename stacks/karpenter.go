@@ -5,6 +5,7 @@ import (
 	"github.com/aws/constructs-go/constructs/v10"
 
 	"github.com/ekskit/ekskit/constructs/eks"
+	"github.com/ekskit/ekskit/constructs/findings"
 	"github.com/ekskit/ekskit/constructs/karpenter"
 	"github.com/ekskit/ekskit/internal/cdkapp"
 	"github.com/ekskit/ekskit/internal/check"
@@ -17,9 +18,16 @@ type KarpenterStackProps struct {
 	Karpenter karpenter.Props
 }
 
-// Validate returns every problem that can be found without an app or the cluster.
-func (p KarpenterStackProps) Validate() error {
-	return check.Run(func(l *check.List) { l.In("Karpenter").Include(p.Karpenter.Validate()) })
+// Validate returns every error that can be found without an app or the cluster.
+func (p KarpenterStackProps) Validate() error { return check.Props(p, KarpenterStackProps.check) }
+
+// Findings returns those errors and the warnings, as values.
+func (p KarpenterStackProps) Findings() []findings.Finding {
+	return check.Found[findings.Finding](p, KarpenterStackProps.check)
+}
+
+func (p KarpenterStackProps) check(l *check.List) {
+	check.AddPublic(l.In("Karpenter"), p.Karpenter.Findings())
 }
 
 // KarpenterStack holds Karpenter.

@@ -5,6 +5,7 @@ import (
 	"github.com/aws/constructs-go/constructs/v10"
 
 	"github.com/ekskit/ekskit/constructs/eks"
+	"github.com/ekskit/ekskit/constructs/findings"
 	"github.com/ekskit/ekskit/internal/cdkapp"
 	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/nils"
@@ -24,13 +25,18 @@ type NodegroupStackProps struct {
 // roleID cannot be a key of Nodegroups, which never begins with an underscore.
 const roleID = "_NodeRole"
 
-// Validate returns every problem that can be found without an app or the cluster.
-func (p NodegroupStackProps) Validate() error {
-	return check.Run(func(l *check.List) {
-		p.checkKeys(l)
-		validateEach(l, "Nodegroups", p.Nodegroups)
-		validateOptional(l, "NodeRole", p.NodeRole)
-	})
+// Validate returns every error that can be found without an app or the cluster.
+func (p NodegroupStackProps) Validate() error { return check.Props(p, NodegroupStackProps.check) }
+
+// Findings returns those errors and the warnings, as values.
+func (p NodegroupStackProps) Findings() []findings.Finding {
+	return check.Found[findings.Finding](p, NodegroupStackProps.check)
+}
+
+func (p NodegroupStackProps) check(l *check.List) {
+	p.checkKeys(l)
+	validateEach(l, "Nodegroups", p.Nodegroups)
+	validateOptional(l, "NodeRole", p.NodeRole)
 }
 
 func (p NodegroupStackProps) checkKeys(l *check.List) { checkIDs(l, "Nodegroups", p.Nodegroups) }

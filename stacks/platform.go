@@ -12,9 +12,11 @@ import (
 
 	"github.com/ekskit/ekskit/constructs/autoscaler"
 	"github.com/ekskit/ekskit/constructs/eks"
+	"github.com/ekskit/ekskit/constructs/findings"
 	"github.com/ekskit/ekskit/constructs/karpenter"
 	"github.com/ekskit/ekskit/internal/cdkapp"
 	"github.com/ekskit/ekskit/internal/check"
+	"github.com/ekskit/ekskit/internal/rules"
 )
 
 // PlatformProps describes a cluster with its nodegroups, add-ons and autoscalers.
@@ -53,16 +55,21 @@ func isReservedStackID(key string) bool {
 	return slices.Contains([]string{clusterStackID, addonsStackID, karpenterStackID}, key)
 }
 
-// Validate returns every problem that can be found without an app.
-func (p PlatformProps) Validate() error {
-	return check.Run(func(l *check.List) {
-		p.checkKeys(l)
-		l.In("Cluster").Include(p.Cluster.Validate())
-		validateEach(l, "AccessEntries", p.AccessEntries)
-		validateEach(l, "NodegroupStacks", p.NodegroupStacks)
-		l.Include(p.addons().Validate())
-		validateOptional(l, "Karpenter", p.Karpenter)
-	})
+// Validate returns every error that can be found without an app.
+func (p PlatformProps) Validate() error { return check.Props(p, PlatformProps.check) }
+
+// Findings returns those errors and the warnings, as values.
+func (p PlatformProps) Findings() []findings.Finding {
+	return check.Found[findings.Finding](p, PlatformProps.check)
+}
+
+func (p PlatformProps) check(l *check.List) {
+	p.checkKeys(l)
+	check.AddPublic(l.In("Cluster"), p.Cluster.Findings())
+	validateEach(l, "AccessEntries", p.AccessEntries)
+	validateEach(l, "NodegroupStacks", p.NodegroupStacks)
+	p.addons().check(l)
+	validateOptional(l, "Karpenter", p.Karpenter)
 }
 
 func (p PlatformProps) checkKeys(l *check.List) {
@@ -70,7 +77,7 @@ func (p PlatformProps) checkKeys(l *check.List) {
 	checkIDs(l, "NodegroupStacks", p.NodegroupStacks)
 	for _, key := range check.SortedKeys(p.NodegroupStacks) {
 		if isReservedStackID(key) {
-			l.Report(check.ConstructID, check.Key("NodegroupStacks", key), "the platform has a stack of this name itself. Choose another key.")
+			l.Report(rules.ConstructID, check.Key("NodegroupStacks", key), "the platform has a stack of this name itself. Choose another key.")
 		}
 	}
 }

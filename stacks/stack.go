@@ -11,9 +11,11 @@ import (
 	"github.com/aws/jsii-runtime-go"
 
 	"github.com/ekskit/ekskit/constructs/eks"
+	"github.com/ekskit/ekskit/constructs/findings"
 	"github.com/ekskit/ekskit/internal/cdkapp"
 	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/nils"
+	"github.com/ekskit/ekskit/internal/rules"
 	"github.com/ekskit/ekskit/internal/text"
 	"github.com/ekskit/ekskit/internal/token"
 )
@@ -34,7 +36,7 @@ func initStack(stack awscdk.Stack, scope constructs.Construct, id string, props 
 	}
 	cdkapp.InitStack(stack, scope, id, &props).Check(func(l *check.List) {
 		if !valid && !token.IsPlaceholder(name) {
-			l.Report(check.StackName, "", "CloudFormation refuses %q in a stack's name. Use up to 128 letters, digits and hyphens, beginning with a letter, as the id or as StackName.", strings.TrimPrefix(name, "prefix-"))
+			l.Report(rules.StackName, "", "CloudFormation refuses %q in a stack's name. Use up to 128 letters, digits and hyphens, beginning with a letter, as the id or as StackName.", strings.TrimPrefix(name, "prefix-"))
 		}
 		checkProps(l)
 	})
@@ -44,7 +46,7 @@ func initStack(stack awscdk.Stack, scope constructs.Construct, id string, props 
 func checkIDs[V any](l *check.List, field string, entries map[string]V) {
 	for _, id := range check.SortedKeys(entries) {
 		if !usableID(id) && !token.IsPlaceholder(id) {
-			l.Report(check.ConstructID, check.Key(field, id), "this key names a construct. Use letters, digits, '-', '_' and '.', beginning with a letter or digit, other than Default and Resource.")
+			l.Report(rules.ConstructID, check.Key(field, id), "this key names a construct. Use letters, digits, '-', '_' and '.', beginning with a letter or digit, other than Default and Resource.")
 		}
 	}
 }
@@ -56,16 +58,18 @@ func usableID(id string) bool {
 	return idPattern.MatchString(id) && id != "Default" && id != "Resource"
 }
 
-// validateEach runs Validate on the values of a map.
-func validateEach[V interface{ Validate() error }](l *check.List, field string, entries map[string]V) {
+type validated interface{ Findings() []findings.Finding }
+
+// validateEach adds the findings about the values of a map.
+func validateEach[V validated](l *check.List, field string, entries map[string]V) {
 	for _, id := range check.SortedKeys(entries) {
-		l.In(check.Key(field, id)).Include(entries[id].Validate())
+		check.AddPublic(l.In(check.Key(field, id)), entries[id].Findings())
 	}
 }
 
-func validateOptional[V interface{ Validate() error }](l *check.List, field string, props *V) {
+func validateOptional[V validated](l *check.List, field string, props *V) {
 	if props != nil {
-		l.In(field).Include((*props).Validate())
+		check.AddPublic(l.In(field), (*props).Findings())
 	}
 }
 

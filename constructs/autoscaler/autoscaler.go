@@ -8,26 +8,23 @@ package autoscaler
 
 import (
 	"cmp"
-	"regexp"
-	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awseksv2"
 	"github.com/aws/constructs-go/constructs/v10"
 
 	"github.com/ekskit/ekskit/constructs/eks"
+	"github.com/ekskit/ekskit/constructs/findings"
 	"github.com/ekskit/ekskit/constructs/internal/controller"
-	"github.com/ekskit/ekskit/constructs/internal/required"
+	"github.com/ekskit/ekskit/constructs/internal/roles"
 	"github.com/ekskit/ekskit/constructs/kubectl"
-	releases "github.com/ekskit/ekskit/internal/autoscaler"
+	"github.com/ekskit/ekskit/internal/catalog"
 	"github.com/ekskit/ekskit/internal/cdkapp"
 	"github.com/ekskit/ekskit/internal/check"
-	"github.com/ekskit/ekskit/internal/kube"
+	"github.com/ekskit/ekskit/internal/rules"
+	"github.com/ekskit/ekskit/internal/spec"
 	"github.com/ekskit/ekskit/internal/values"
 )
-
-// name is the chart, the Helm release and the service account.
-const name = "cluster-autoscaler"
 
 // Props describes a Cluster Autoscaler installation. The zero value creates a role that uses Pod Identity, and installs
 // no chart.
@@ -67,107 +64,66 @@ type Props struct {
 	ExtraHelmValues string
 }
 
-// Validate returns every problem that can be found without an app or the cluster.
-func (p Props) Validate() error {
-	return check.Props(p, func(p Props, l *check.List) { p.check(l) })
-}
+// Validate returns every error that can be found without an app or the cluster.
+func (p Props) Validate() error { return check.Props(p, Props.check) }
 
-var releasePattern = regexp.MustCompile(`^v?(1\.\d+)\.\d+$`)
+// Findings returns those errors and the warnings, as values.
+func (p Props) Findings() []findings.Finding { return check.Found[findings.Finding](p, Props.check) }
 
-func (p Props) identity() eks.PodIdentityProps {
-	return eks.PodIdentityProps{
-		Namespace: cmp.Or(p.Namespace, controller.Namespace), ServiceAccount: name,
-		IRSA: p.IRSA, OIDCProviderArn: p.OIDCProviderArn, RoleName: p.RoleName, PermissionsBoundary: p.PermissionsBoundary,
+func (p Props) check(l *check.List) { p.judge(l, l, spec.Controller{}) }
+
+func (p Props) shared() controller.Props {
+	return controller.Props{
+		Namespace: p.Namespace, IRSA: p.IRSA, OIDCProviderArn: p.OIDCProviderArn, RoleName: p.RoleName, PermissionsBoundary: p.PermissionsBoundary,
+		Kubectl: p.Kubectl, ExtraHelmValues: p.ExtraHelmValues,
 	}
 }
 
-func (p Props) check(l *check.List) values.Tree {
-	if p.Version != "" && !releasePattern.MatchString(p.Version) && !l.AwaitsLookup(p.Version) {
-		l.Report(check.VersionFormat, "Version", "%q is not a release of Cluster Autoscaler. Give a literal such as 1.35.2.", p.Version)
-	}
-	l.Include(p.identity().Validate())
-	check.Exclusive(l, "AttachToNodeRole", p.AttachToNodeRole != nil, "the props of a role of its own", p.IRSA || p.OIDCProviderArn+p.RoleName+p.PermissionsBoundary != "")
-	if p.Kubectl != nil {
-		l.In("Kubectl").Include(p.Kubectl.Validate())
-	}
-	return controller.CheckValues(l, p.ExtraHelmValues, check.SortedKeys(reservedValues("", "", "")))
+// judge returns the release to run and the user's Helm values.
+func (p Props) judge(l, parts *check.List, in spec.Controller) (release string, overrides values.Tree) {
+	in.Version = p.Version
+	s := &spec.Autoscaler{Controller: in, AttachesToNodeRole: p.AttachToNodeRole != nil, NamesOwnRole: p.shared().UsesIRSA() || p.RoleName+p.PermissionsBoundary != ""}
+	rules.Autoscaler(l, s)
+	return s.Release(), p.shared().Check(l, parts, catalog.Autoscaler, reservedValues("", "", ""))
 }
 
 // reservedValues are the Helm values that must match the AWS resources.
 func reservedValues(cluster, region, version string) map[string]string {
-	return map[string]string{"autoDiscovery.clusterName": cluster, "awsRegion": region, "rbac.serviceAccount.name": name, "image.tag": "v" + version}
-}
-
-func (p Props) release(l *check.List, cluster kube.Minor) string {
-	version, known := releases.Release(cluster)
-	switch match := releasePattern.FindStringSubmatch(p.Version); {
-	case cluster == 0:
-		return version // the cluster's own error has been reported
-	case match != nil:
-		version = strings.TrimPrefix(p.Version, "v")
-		if kube.ParseMinor(match[1]) != cluster {
-			l.Report(check.AutoscalerVersion, "Version", "%s simulates the scheduler of Kubernetes %s, and the cluster runs %s. Use a release of that minor.", version, match[1], cluster)
-		}
-	case !known:
-		l.Report(check.AutoscalerVersion, "Version", "no release is known for Kubernetes %s, so %s is a guess. Set Version to one that exists.", cluster, version)
-	}
-	if cluster < 31 {
-		l.Report(check.AutoscalerMisreadsTaints, "Version", "before 1.31 the autoscaler ignores the taints of an empty nodegroup, and may grow it in vain. Upgrade the cluster, or keep tainted groups above zero.")
-	}
-	return version
+	return map[string]string{"autoDiscovery.clusterName": cluster, "awsRegion": region, "rbac.serviceAccount.name": catalog.Autoscaler.ServiceAccount(), "image.tag": "v" + version}
 }
 
 // Autoscaler is Cluster Autoscaler's IAM permissions and, on request, its chart.
 type Autoscaler struct {
 	constructs.Construct
-	site                           cdkapp.Site
-	cluster, version, chartVersion string
-	annotations                    map[string]string
-	overrides                      values.Tree
-	identity                       *eks.PodIdentity
-	policy                         *eks.NodePolicy
-	chart                          awseksv2.HelmChart
-	kubectl                        awseksv2.ICluster
+	installer             controller.Installer
+	version, chartVersion string
+	policy                *eks.NodePolicy
+	chart                 awseksv2.HelmChart
 }
 
 // New defines Cluster Autoscaler for a cluster, in any stack. The autoscaler can resize only that cluster's nodegroups.
 func New(scope constructs.Construct, id string, cluster eks.ICluster, props *Props) *Autoscaler {
-	a := &Autoscaler{}
-	a.site = cdkapp.Init(a, scope, id)
-	cluster = required.Cluster(a, cluster)
-	p := cdkapp.Props(props)
-	if !a.site.Check(func(l *check.List) {
-		a.overrides, a.version = p.check(l), p.release(l, kube.ParseMinor(cluster.Version()))
-	}) {
+	a, p := &Autoscaler{}, cdkapp.Props(props)
+	a.installer = controller.New(a, scope, id, cluster, catalog.Autoscaler)
+	i := &a.installer
+	var overrides values.Tree
+	if !i.Site.Check(func(l *check.List) { a.version, overrides = p.judge(l, l.ErrorsOnly(), i.Spec()) }) {
 		p = Props{} // build something, so that the rest of the program runs
 	}
-	a.cluster, a.chartVersion = cluster.Name(), cmp.Or(p.ChartVersion, releases.Chart)
-	if other, taken := cdkapp.First[*Autoscaler](a.site, a.cluster); taken {
-		a.site.Check(func(l *check.List) {
-			l.Report(check.DeclaredTwice, "", "%s also sets up Cluster Autoscaler for %s, and two that run fight over the same groups. Remove one.", other.Site.Path, a.cluster)
-		})
-	}
-	cdkapp.Declare(a.site, a.cluster, a)
-	controller.WarnOfReplaced(a.site, a.overrides, reservedValues(a.cluster, a.site.Stack.Region, a.version))
+	a.chartVersion = cmp.Or(p.ChartVersion, catalog.AutoscalerChart)
+	i.Configure(p.shared(), overrides, reservedValues(i.Cluster.Name(), i.Site.Stack.Region, a.version))
 
-	identity := p.identity()
-	identity.InlinePolicies = map[string]string{name: releases.Policy(a.site.Partition(), *awscdk.Aws_REGION(), *awscdk.Aws_ACCOUNT_ID(), a.cluster).JSON()}
-	var permissions constructs.IDependable
+	identity := p.shared().Identity(i.Record)
+	identity.InlinePolicies = map[string]string{i.Record.Name: catalog.AutoscalerPolicy(roles.Scope(i.Site, i.Cluster.Name())).JSON()}
 	if p.AttachToNodeRole != nil {
-		a.policy = eks.NewNodePolicy(a, "Policy", cluster, &eks.NodePolicyProps{NodeRole: p.AttachToNodeRole, InlinePolicies: identity.InlinePolicies})
-		permissions = a.policy
+		a.policy = eks.NewNodePolicy(a, "Policy", i.Cluster, &eks.NodePolicyProps{NodeRole: p.AttachToNodeRole, InlinePolicies: identity.InlinePolicies})
+		i.Needs = append(i.Needs, a.policy)
 	} else {
-		a.identity, a.annotations = controller.NewIdentity(a.site, cluster, identity)
-		permissions = a.identity
+		i.AddIdentity(identity)
 	}
 	if p.Kubectl != nil {
-		a.kubectl = kubectl.New(a, "Kubectl", cluster, p.Kubectl)
-		a.chart = controller.Chart{
-			Name: name, Repository: "https://kubernetes.github.io/autoscaler", Version: a.chartVersion, Namespace: identity.Namespace,
-			Values: a.values(*awscdk.Aws_REGION()),
-		}.Install(a.site, "Chart", a.kubectl)
-		a.chart.Node().AddDependency(permissions)
-		eks.WaitForNodes(a.chart, cluster)
+		i.AddKubectl(p.Kubectl)
+		a.chart = i.InstallController(a.chartVersion, a.values(*awscdk.Aws_REGION()), 0)
 	}
 	return a
 }
@@ -181,24 +137,24 @@ type helmValues struct {
 
 func (a *Autoscaler) values(region string) values.Tree {
 	return values.Merge(values.Of(helmValues{
-		AutoDiscovery: map[string]string{"clusterName": a.cluster},
+		AutoDiscovery: map[string]string{"clusterName": a.installer.Cluster.Name()},
 		Region:        region,
 		Image:         map[string]string{"tag": "v" + a.version},
-		RBAC:          map[string]controller.ServiceAccount{"serviceAccount": {Name: name, Annotations: a.annotations}},
-	}), a.overrides)
+		RBAC:          map[string]controller.ServiceAccount{"serviceAccount": a.installer.ServiceAccount()},
+	}), a.installer.Overrides)
 }
 
 // HelmValues returns the values for the cluster-autoscaler chart as YAML with no tokens. The values include awsRegion
 // only when the stack has a region; otherwise add awsRegion yourself.
 func (a *Autoscaler) HelmValues() string {
-	return controller.ForGitOps(a.site, a.values(a.site.Stack.Region))
+	return a.installer.ForGitOps(a.values(a.installer.Site.Stack.Region))
 }
 
 // ChartVersion returns the version of the chart that HelmValues is written for.
 func (a *Autoscaler) ChartVersion() string { return a.chartVersion }
 
 // Controller returns the autoscaler's identity, or nil with AttachToNodeRole.
-func (a *Autoscaler) Controller() *eks.PodIdentity { return a.identity }
+func (a *Autoscaler) Controller() *eks.PodIdentity { return a.installer.Identity }
 
 // NodePolicy returns the policy on AttachToNodeRole, or nil without one.
 func (a *Autoscaler) NodePolicy() *eks.NodePolicy { return a.policy }
@@ -208,7 +164,7 @@ func (a *Autoscaler) Chart() awseksv2.HelmChart { return a.chart }
 
 // Kubectl returns the CDK cluster that installs the chart, or nil without Props.Kubectl. Use it to add more charts and
 // manifests in the same stack.
-func (a *Autoscaler) Kubectl() awseksv2.ICluster { return a.kubectl }
+func (a *Autoscaler) Kubectl() awseksv2.ICluster { return a.installer.Kubectl }
 
 // ToString returns the construct's path.
 func (a *Autoscaler) ToString() *string { return a.Node().Path() }

@@ -23,6 +23,7 @@ import (
 	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/iamdoc"
 	"github.com/ekskit/ekskit/internal/nils"
+	"github.com/ekskit/ekskit/internal/rules"
 )
 
 // Cluster is an awseks.Cluster with a shared node role that is mapped in aws-auth. It is an eks.ICluster,
@@ -89,10 +90,9 @@ func mapRole(site cdkapp.Site, cluster awseks.Cluster, role eks.INodeRole, windo
 }
 
 func checkMappable(l *check.List, site cdkapp.Site, cluster awseks.Cluster) {
-	if cluster.AuthenticationMode() == awseks.AuthenticationMode_API {
-		l.Report(check.AWSAuthUnused, "", "the cluster uses API authentication and ignores aws-auth. Use eks.ClusterFromCDK and eks.NewNodeRole.")
-	}
+	otherStack := ""
 	if own := cdkapp.At(cluster).Stack; own != site.Stack {
-		l.Report(check.AWSAuthOtherStack, "", "only the cluster's stack, %s, may write aws-auth. Make this there, and pass the result to the nodegroups' stacks.", own.Path)
+		otherStack = own.Path
 	}
+	rules.AWSAuthMapping(l, string(cluster.AuthenticationMode()), otherStack)
 }

@@ -2,15 +2,21 @@ package eks
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2/awseksv2"
 	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/aws/jsii-runtime-go"
 
+	"github.com/ekskit/ekskit/constructs/internal/crossstack"
+	"github.com/ekskit/ekskit/constructs/internal/nodes"
+	"github.com/ekskit/ekskit/constructs/internal/objects"
+	"github.com/ekskit/ekskit/internal/catalog"
 	"github.com/ekskit/ekskit/internal/cdkapp"
 	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/contract"
+	"github.com/ekskit/ekskit/internal/facts"
+	"github.com/ekskit/ekskit/internal/rules"
+	"github.com/ekskit/ekskit/internal/spec"
 	"github.com/ekskit/ekskit/internal/text"
 )
 
@@ -21,46 +27,30 @@ type Addon struct {
 	identities map[string]*PodIdentity
 }
 
-var (
-	// These have only DaemonSets, and are healthy with no nodes.
-	daemonSetAddons = []string{
-		vpcCNI, kubeProxy, podIdentityAgent, "aws-guardduty-agent", "aws-network-flow-monitoring-agent", "eks-node-monitoring-agent",
-	}
-	// These have a Deployment, and stay degraded until it runs.
-	deploymentAddons = []string{
-		"adot", "amazon-cloudwatch-observability", "aws-ebs-csi-driver", "aws-efs-csi-driver", "aws-fsx-csi-driver", "cert-manager",
-		"coredns", "external-dns", "kube-state-metrics", "metrics-server", "snapshot-controller",
-	}
-)
-
 // NewAddon installs an add-on, from any stack. An add-on that needs running nodes waits for the nodegroups of its
 // stack, as with WaitForNodes.
 func NewAddon(scope constructs.Construct, id string, cluster ICluster, props *AddonProps) *Addon {
 	a := &Addon{identities: map[string]*PodIdentity{}}
 	site, p := cdkapp.Init(a, scope, id), cdkapp.Props(props)
-	c := viewOf(site, cluster)
-	valid := site.Check(func(l *check.List) {
-		p.check(l)
-		for i, identity := range p.PodIdentities {
-			identity.checkInStack(l.In(check.Index("PodIdentities", i)), site.Stack)
-		}
-	})
+	c, addon := viewOf(site, cluster), p.spec(objects.ReaderAt(site))
+	addon.ClusterVersion = c.minor
+	valid := site.Check(func(l *check.List) { rules.Addon(l, addon) })
 	if !valid {
-		p = AddonProps{Name: placeholder}
+		p, addon = AddonProps{Name: crossstack.Missing}, &spec.Addon{}
 	}
+	record := catalog.Find(p.Name)
 	resource := &awseksv2.CfnAddonProps{
-		ClusterName: jsii.String(c.feed.read(site, contract.ClusterName)),
+		ClusterName: jsii.String(c.source.Read(site, contract.ClusterName)),
 		AddonName:   &p.Name, AddonVersion: cdkapp.Optional(p.Version), ConfigurationValues: cdkapp.Optional(text.Clean(p.Configuration)),
 		ResolveConflicts: cdkapp.Optional(cmp.Or(p.Conflicts, ConflictsOverwrite)), ServiceAccountRoleArn: cdkapp.Optional(p.ServiceAccountRoleArn),
 	}
-	tagAll(a, p.Tags)
-	// CoreDNS ran before the add-on did, and removing the add-on should not end cluster DNS.
-	if p.PreserveOnDelete || p.Name == "coredns" {
+	cdkapp.TagAll(a, p.Tags)
+	if p.PreserveOnDelete || record.AlwaysPreserved {
 		resource.PreserveOnDelete = true
 	}
-	switch associations := a.buildIdentities(c, p.identities()); {
+	switch associations := a.buildIdentities(c, p.PodIdentities, addon.PodIdentities); {
 	case len(associations) == 0:
-	case p.PodIdentities[0].usesIRSA():
+	case addon.PodIdentities[0].IRSA:
 		resource.ServiceAccountRoleArn = associations[0].RoleArn
 	default:
 		resource.PodIdentityAssociations = associations
@@ -70,43 +60,46 @@ func NewAddon(scope constructs.Construct, id string, cluster ICluster, props *Ad
 	}
 	a.resource = awseksv2.NewCfnAddon(a, jsii.String("Resource"), resource)
 	if valid {
-		a.order(site, c, p.Name)
+		c.source.WarnOfAutoExports(site, p.ServiceAccountRoleArn, p.Configuration)
+		a.order(site, cdkapp.Declare(site, &facts.Addon{Cluster: c.ref(), Record: record, HasRole: addon.HasRole(), Settings: addon.Settings()}))
 	}
 	return a
 }
 
-func (a *Addon) buildIdentities(cluster *clusterView, identities []PodIdentityProps) (associations []*awseksv2.CfnAddon_PodIdentityAssociationProperty) {
-	for _, p := range identities {
+func (a *Addon) buildIdentities(cluster *clusterView, props []PodIdentityProps, specs []spec.PodIdentity) (associations []*awseksv2.CfnAddon_PodIdentityAssociationProperty) {
+	for i, s := range specs {
 		identity := &PodIdentity{}
-		identity.buildRole(cdkapp.Init(identity, a, "Identity-"+p.ServiceAccount), cluster, p)
-		identity.declare(cluster, p)
-		a.identities[p.ServiceAccount] = identity
+		identity.buildRole(cdkapp.Init(identity, a, "Identity-"+s.ServiceAccount), cluster, props[i], &s)
+		identity.declare(cluster, &s)
+		a.identities[s.ServiceAccount] = identity
 		associations = append(associations, &awseksv2.CfnAddon_PodIdentityAssociationProperty{
-			ServiceAccount: &p.ServiceAccount, RoleArn: jsii.String(identity.RoleArn()),
+			ServiceAccount: &s.ServiceAccount, RoleArn: jsii.String(identity.RoleArn()),
 		})
 	}
 	return associations
 }
 
-func addonClaim(cluster *clusterView, name string) string {
-	return "the add-on " + name + " of " + cluster.name
+// addonResource lets one add-on wait for another.
+type addonResource struct {
+	facts.Place
+	facts.Named
+	resource awseksv2.CfnAddon
 }
 
-func (a *Addon) order(site cdkapp.Site, cluster *clusterView, name string) {
-	cdkapp.Claim(site, addonClaim(cluster, name), "A cluster has each add-on once: configure that one. The cluster's own are in ClusterProps.CoreAddons.")
-	cdkapp.Declare(site, addonClaim(cluster, name), a)
+func (a *Addon) order(site cdkapp.Site, addon *facts.Addon) {
+	cdkapp.Declare(site, &addonResource{Named: addon.Key(), resource: a.resource})
 	if len(a.identities) > 0 {
 		for _, account := range check.SortedKeys(a.identities) {
-			a.resource.Node().AddDependency(dependables(a.identities[account].policies)...)
+			a.resource.Node().AddDependency(cdkapp.Dependables(a.identities[account].policies)...)
 		}
-		cdkapp.Watch(site, addonClaim(cluster, podIdentityAgent), func(agent cdkapp.Declared[*Addon]) {
-			if agent.Site.DeploysWith(site) && agent.Value != a {
-				a.resource.Node().AddDependency(agent.Value.resource)
+		facts.Watch(site.Place(), facts.Named{Cluster: addon.Cluster.Name, Name: catalog.PodIdentityAgent}, func(agent *addonResource) {
+			if agent.Stack.DeploysWith(addon.Stack) && agent.resource != a.resource {
+				a.resource.Node().AddDependency(agent.resource)
 			}
 		})
 	}
-	if !slices.Contains(daemonSetAddons, name) {
-		waitForNodes(site, a.resource, cluster, slices.Contains(deploymentAddons, name))
+	if runs := addon.Record.Runs; runs != catalog.DaemonSets {
+		nodes.Wait(site, a.resource, facts.Workload{ClusterRef: addon.Cluster, Certain: runs == catalog.Deployment, Pods: facts.PodsOf(addon.Record, addon.Settings)})
 	}
 }
 

@@ -3,8 +3,12 @@ package eks
 import (
 	"cmp"
 
+	"github.com/ekskit/ekskit/constructs/findings"
+	"github.com/ekskit/ekskit/constructs/internal/objects"
+	"github.com/ekskit/ekskit/internal/catalog"
 	"github.com/ekskit/ekskit/internal/check"
-	"github.com/ekskit/ekskit/internal/kube"
+	"github.com/ekskit/ekskit/internal/rules"
+	"github.com/ekskit/ekskit/internal/spec"
 )
 
 // AddonProps describes an EKS add-on.
@@ -51,45 +55,24 @@ const (
 	ConflictsFail ConflictMode = "NONE"
 )
 
-// Validate returns every problem that can be found without an app.
+// Validate returns every error that can be found without an app.
 func (p AddonProps) Validate() error { return check.Props(p, AddonProps.check) }
 
-// addonNamespaces is where add-ons run. A pod role trusts one namespace, so a guess would leave pods without credentials.
-var addonNamespaces = map[string]string{
-	vpcCNI: "kube-system", "coredns": "kube-system", "aws-ebs-csi-driver": "kube-system", "aws-efs-csi-driver": "kube-system",
-	"aws-fsx-csi-driver": "kube-system", "aws-mountpoint-s3-csi-driver": "kube-system",
-	"amazon-cloudwatch-observability": "amazon-cloudwatch", "cert-manager": "cert-manager", "external-dns": "external-dns",
+// Findings returns those errors and the warnings, as values.
+func (p AddonProps) Findings() []findings.Finding {
+	return check.Found[findings.Finding](p, AddonProps.check)
 }
 
-func (p AddonProps) identities() []PodIdentityProps {
-	identities := firstNonEmpty(p.PodIdentities)
-	for i := range identities {
-		identities[i].Namespace = cmp.Or(identities[i].Namespace, addonNamespaces[p.Name])
-	}
-	return identities
-}
+func (p AddonProps) check(l *check.List) { rules.Addon(l, p.spec(objects.Reader{})) }
 
-func (p AddonProps) check(l *check.List) {
-	if check.Literal(l, "Name", p.Name) && !kube.IsEKSName(p.Name, 100) {
-		l.Report(check.AddonName, "Name", "%q is not an add-on's name. Give one that `aws eks describe-addon-versions` lists, such as coredns.", p.Name)
+func (p AddonProps) spec(r objects.Reader) *spec.Addon {
+	addon := &spec.Addon{
+		Env: r.Env, Name: p.Name, Version: p.Version, Configuration: p.Configuration, Conflicts: string(p.Conflicts),
+		ClearPodIdentities: p.ClearPodIdentities, ServiceAccountRoleArn: p.ServiceAccountRoleArn, Tags: p.Tags,
 	}
-	checkAddonSettings(l, p.Version, p.Configuration)
-	check.OneOf(l, "Conflicts", p.Conflicts, ConflictsOverwrite, ConflictsPreserve, ConflictsFail)
-	check.Tags(l, "Tags", p.Tags)
-	checkExistingRole(l, "ServiceAccountRole", false, p.ServiceAccountRoleArn)
-	check.Exclusive(l, "ServiceAccountRoleArn", p.ServiceAccountRoleArn != "", "PodIdentities", len(p.PodIdentities) > 0)
-	check.Exclusive(l, "ClearPodIdentities", p.ClearPodIdentities, "PodIdentities that do not use IRSA", len(p.PodIdentities) > 0 && !p.PodIdentities[0].usesIRSA())
-	var accounts []string
-	for i, identity := range p.identities() {
-		in := l.In(check.Index("PodIdentities", i))
-		if identity.Namespace == "" {
-			in.Report(check.Required, "Namespace", "is missing, and the role must trust the one that %s runs in. Give it, from the add-on's documentation.", p.Name)
-			identity.Namespace = placeholder
-		}
-		identity.check(in)
-		check.Literal(in, "ServiceAccount", identity.ServiceAccount)
-		check.Exclusive(in, "IRSA", identity.usesIRSA(), "other identities, since an add-on has one IRSA role", len(p.PodIdentities) > 1)
-		accounts = append(accounts, identity.ServiceAccount)
+	for _, identity := range p.PodIdentities {
+		identity.Namespace = cmp.Or(identity.Namespace, catalog.Find(p.Name).Namespace)
+		addon.PodIdentities = append(addon.PodIdentities, *identity.spec(r))
 	}
-	checkDistinct(l, "PodIdentities", accounts)
+	return addon
 }

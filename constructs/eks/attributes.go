@@ -1,19 +1,18 @@
 package eks
 
 import (
-	"encoding/base64"
-	"net/netip"
-	"regexp"
-	"slices"
-
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/constructs-go/constructs/v10"
 
+	"github.com/ekskit/ekskit/constructs/findings"
+	"github.com/ekskit/ekskit/constructs/internal/crossstack"
 	"github.com/ekskit/ekskit/internal/cdkapp"
 	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/contract"
+	"github.com/ekskit/ekskit/internal/facts"
 	"github.com/ekskit/ekskit/internal/iamdoc"
-	"github.com/ekskit/ekskit/internal/token"
+	"github.com/ekskit/ekskit/internal/rules"
+	"github.com/ekskit/ekskit/internal/spec"
 )
 
 // ClusterAttributes describes a cluster created by eksctl, Terraform or the console; `aws eks describe-cluster` shows
@@ -54,63 +53,44 @@ type ClusterAttributes struct {
 	OIDCIssuer string
 }
 
-// Validate returns every problem that can be found without an app.
+// Validate returns every error that can be found without an app.
 func (a ClusterAttributes) Validate() error { return check.Props(a, ClusterAttributes.check) }
 
-func (a ClusterAttributes) identity() identity {
-	return identity{a.Name, a.Version, a.IPFamily, a.AuthenticationMode}
+// Findings returns those errors and the warnings, as values.
+func (a ClusterAttributes) Findings() []findings.Finding {
+	return check.Found[findings.Finding](a, ClusterAttributes.check)
 }
 
-var httpsURL = regexp.MustCompile(`^https://[\w.:/-]+$`)
+func (a ClusterAttributes) check(l *check.List) { rules.ClusterAttributes(l, a.spec(spec.Env{})) }
 
-func (a ClusterAttributes) check(l *check.List) {
-	a.identity().check(l)
-	checkExistingRole(l, "NodeRole", false, a.NodeRoleArn)
-	checkSubnets(l, "PrivateSubnets", a.PrivateSubnets)
-	checkSubnets(l, "PublicSubnets", a.PublicSubnets)
-	check.ID(l, "VpcID", a.VpcID, "vpc")
-	check.ID(l, "SecurityGroupID", a.SecurityGroupID, "sg")
-	for _, url := range [][2]string{{"Endpoint", a.Endpoint}, {"OIDCIssuer", a.OIDCIssuer}} {
-		if token.Literal(url[1]) != "" && !httpsURL.MatchString(url[1]) {
-			l.Report(check.AttributeSyntax, url[0], "%q is not an https URL. Copy it from `aws eks describe-cluster`.", url[1])
-		}
-	}
-	if _, err := base64.StdEncoding.DecodeString(token.Literal(a.CertificateAuthority)); err != nil {
-		l.Report(check.AttributeSyntax, "CertificateAuthority", "is not base64. Copy certificateAuthority.data from `aws eks describe-cluster`, without decoding it.")
-	}
-	checkKnownServiceCIDR(l, a.ServiceCIDR, a.IPFamily)
-}
-
-// checkKnownServiceCIDR checks the service range of a cluster that already has one.
-func checkKnownServiceCIDR(l *check.List, cidr string, family IPFamily) {
-	if block, err := netip.ParsePrefix(cidr); token.Literal(cidr) != "" && (err != nil || block.Addr().Is6() != (family == IPv6)) {
-		l.Report(check.InvalidCIDR, "ServiceCIDR", "%q is not a CIDR block of the cluster's IPFamily. Copy it from `aws eks describe-cluster`.", cidr)
+func (a ClusterAttributes) spec(env spec.Env) *spec.ClusterAttributes {
+	return &spec.ClusterAttributes{
+		ClusterIdentity: identityOf(a.Name, a.Version, a.IPFamily, a.AuthenticationMode), Env: env,
+		NodeRoleArn: a.NodeRoleArn, VpcID: a.VpcID, SecurityGroupID: a.SecurityGroupID, Subnets: nodeSubnets(a.PrivateSubnets, a.PublicSubnets),
+		Endpoint: a.Endpoint, CertificateAuthority: a.CertificateAuthority, ServiceCIDR: a.ServiceCIDR, OIDCIssuer: a.OIDCIssuer,
 	}
 }
 
 // ClusterFromAttributes describes an existing cluster in the account and region of scope's stack. It creates no
 // resources, and the result works from any stack of the app.
 func ClusterFromAttributes(scope constructs.Construct, id string, attributes *ClusterAttributes) ICluster {
-	site, a := cdkapp.NewSite(scope, id), cdkapp.Props(attributes)
-	c := newClusterView(site, a.identity())
-	valid := site.Check(func(l *check.List) {
-		a.check(l)
-		checkSameAccount(l, "NodeRoleArn", a.NodeRoleArn, site.Stack)
-	})
+	site := cdkapp.NewSite(scope, id)
+	a := cdkapp.Props(attributes).spec(site.Stack.Env)
+	c := newClusterView(site, a.ClusterIdentity)
+	valid := site.Check(func(l *check.List) { rules.ClusterAttributes(l, a) })
 	if !valid {
-		a = ClusterAttributes{}
+		a = &spec.ClusterAttributes{}
 	}
-	arn := iamdoc.ARN{Partition: site.Partition(), Service: "eks", Region: *awscdk.Aws_REGION(), Account: *awscdk.Aws_ACCOUNT_ID(), Resource: "cluster/" + c.name}
-	v := entries{
-		contract.ClusterName: c.name, contract.ClusterARN: arn.String(),
+	arn := iamdoc.ARN{Partition: site.Partition(), Service: "eks", Region: *awscdk.Aws_REGION(), Account: *awscdk.Aws_ACCOUNT_ID(), Resource: "cluster/" + c.Name()}
+	v := crossstack.NewValues(map[contract.Entry]string{
+		contract.ClusterName: c.Name(), contract.ClusterARN: arn.String(),
 		contract.SecurityGroup: a.SecurityGroupID, contract.VPC: a.VpcID, contract.OIDCIssuer: a.OIDCIssuer,
 		contract.Endpoint: a.Endpoint, contract.CertificateAuthority: a.CertificateAuthority,
-		contract.RoleARN(""): a.NodeRoleArn, contract.RoleName(""): roleNameIn(a.NodeRoleArn),
-	}
-	v.addServices(a.ServiceCIDR, c.family)
-	nodeSubnets{private: a.PrivateSubnets, public: a.PublicSubnets}.addTo(v)
-	c.feed.hold(v, valid)
-	c.feed.privateSubnets = slices.Clone(a.PrivateSubnets)
-	c.nodeRole = &roleView{feed: c.feed, clusterName: c.name}
+		contract.RoleARN(""): a.NodeRoleArn, contract.RoleName(""): iamdoc.RoleName(a.NodeRoleArn),
+	})
+	v.AddServices(a.ServiceCIDR, c.IPFamily() == IPv6)
+	v.AddSubnets(a.Subnets, false)
+	c.setValues(site, v, facts.Cluster{Source: facts.Described, Invalid: !valid})
+	c.nodeRole = c.describedRole()
 	return c
 }

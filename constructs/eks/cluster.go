@@ -2,7 +2,6 @@ package eks
 
 import (
 	"cmp"
-	"net/netip"
 	"slices"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
@@ -13,11 +12,17 @@ import (
 	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/aws/jsii-runtime-go"
 
+	"github.com/ekskit/ekskit/constructs/internal/crossstack"
+	"github.com/ekskit/ekskit/constructs/internal/nodes"
+	"github.com/ekskit/ekskit/constructs/internal/objects"
+	"github.com/ekskit/ekskit/constructs/internal/roles"
 	"github.com/ekskit/ekskit/internal/cdkapp"
 	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/contract"
+	"github.com/ekskit/ekskit/internal/facts"
 	"github.com/ekskit/ekskit/internal/iamdoc"
-	"github.com/ekskit/ekskit/internal/network"
+	"github.com/ekskit/ekskit/internal/rules"
+	"github.com/ekskit/ekskit/internal/spec"
 	"github.com/ekskit/ekskit/internal/text"
 	"github.com/ekskit/ekskit/internal/token"
 	"github.com/ekskit/ekskit/internal/values"
@@ -31,7 +36,6 @@ import (
 type Cluster struct {
 	constructs.Construct
 	cluster  *clusterView
-	props    ClusterProps // only its scalar fields may be read after construction
 	network  clusterNetwork
 	resource awseksv2.CfnCluster
 	role     awsiam.CfnRole
@@ -45,59 +49,54 @@ type Cluster struct {
 func NewCluster(scope constructs.Construct, id string, props *ClusterProps) *Cluster {
 	c := &Cluster{}
 	site, p := cdkapp.Init(c, scope, id), cdkapp.Props(props)
-	c.cluster = newClusterView(site, p.identity())
-
-	valid := site.Check(func(l *check.List) {
-		p.check(l)
-		p.checkInStack(l, site)
-		if !p.makesVpc() {
-			c.network = p.existingNetwork(l)
-		}
-	})
-	if !valid {
-		p = ClusterProps{} // build something, so that the rest of the program runs and reports its own problems
+	s := p.spec(objects.ReaderAt(site))
+	c.cluster = newClusterView(site, s.ClusterIdentity)
+	valid := site.Check(func(l *check.List) { rules.Cluster(l, s) })
+	if !valid { // build something, so that the rest of the program runs and reports its own problems
+		p, s = ClusterProps{}, &spec.Cluster{}
 	}
-	c.props = p
-	if p.makesVpc() {
-		c.network = newVpc(c, c.cluster, p.NewVpc)
+	if s.CreatesVpc() {
+		c.network = newVpc(c, c.cluster, s)
+	} else {
+		c.network = existingNetwork(site, c.cluster, s, p.Vpc)
 	}
-	c.buildControlPlane(site)
-	c.publish(valid)
-	c.buildNodeRole()
-	c.buildAddons()
-	c.buildAdmins(site)
-	tagAll(c, p.Tags)
+	c.buildControlPlane(site, &p, s)
+	c.publish(site, &p, s, valid)
+	objects.DeclareNetwork(site, c.cluster.ref(), map[string][]string{"SecurityGroups": s.SecurityGroups.All()})
+	c.buildNodeRole(&p, s)
+	c.buildAddons(&p)
+	c.buildAdmins(site, p.Admins)
+	cdkapp.TagAll(c, p.Tags)
 	return c
 }
 
-func (c *Cluster) buildControlPlane(site cdkapp.Site) {
-	p := c.props
+func (c *Cluster) buildControlPlane(site cdkapp.Site, p *ClusterProps, s *spec.Cluster) {
 	props := &awseksv2.CfnClusterProps{
-		Name:    &c.cluster.name,
+		Name:    jsii.String(c.Name()),
 		Version: cdkapp.Optional(c.cluster.Version()),
-		RoleArn: c.buildRole(site),
+		RoleArn: c.buildRole(site, s),
 		ResourcesVpcConfig: &awseksv2.CfnCluster_ResourcesVpcConfigProperty{
-			SubnetIds:             jsii.Strings(idsOf(c.network.controlPlane)...),
-			SecurityGroupIds:      cdkapp.OptionalList(securityGroupIDs(p.SecurityGroups, p.SecurityGroupIDs)),
+			SubnetIds:             jsii.Strings(spec.SubnetIDs(c.network.controlPlane)...),
+			SecurityGroupIds:      cdkapp.OptionalList(s.SecurityGroups.All()),
 			EndpointPublicAccess:  p.EndpointAccess != EndpointPrivateOnly,
 			EndpointPrivateAccess: p.EndpointAccess != EndpointPublicOnly,
 			PublicAccessCidrs:     cdkapp.OptionalList(p.PublicCIDRs),
 		},
 		KubernetesNetworkConfig: &awseksv2.CfnCluster_KubernetesNetworkConfigProperty{
-			IpFamily:        cdkapp.Optional(c.cluster.family),
-			ServiceIpv4Cidr: cdkapp.Optional(p.serviceCIDR(c.network)),
+			IpFamily:        cdkapp.Optional(c.IPFamily()),
+			ServiceIpv4Cidr: cdkapp.Optional(s.ServiceRange()),
 		},
 		AccessConfig: &awseksv2.CfnCluster_AccessConfigProperty{
-			AuthenticationMode:                      cdkapp.Optional(c.cluster.auth),
+			AuthenticationMode:                      cdkapp.Optional(c.AuthenticationMode()),
 			BootstrapClusterCreatorAdminPermissions: p.CreatorIsAdmin,
 		},
 		// Create-only. It brings CoreDNS, whose managed add-on cannot go in before there are nodes.
 		BootstrapSelfManagedAddons: true,
 		DeletionProtection:         p.DeletionProtection,
 		UpgradePolicy:              &awseksv2.CfnCluster_UpgradePolicyProperty{SupportType: cdkapp.Optional(cmp.Or(p.UpgradePolicy, ExtendedSupport))},
-		Logging:                    p.Logs.property(),
+		Logging:                    loggingProperty(s.Logs),
 	}
-	if key := keyArn(p.EncryptionKey, p.EncryptionKeyArn); key != "" {
+	if key := s.EncryptionKey.Value(); key != "" {
 		props.EncryptionConfig = []any{&awseksv2.CfnCluster_EncryptionConfigProperty{
 			Provider: &awseksv2.CfnCluster_ProviderProperty{KeyArn: &key}, Resources: jsii.Strings("secrets"),
 		}}
@@ -107,7 +106,7 @@ func (c *Cluster) buildControlPlane(site cdkapp.Site) {
 		cdkapp.Acknowledge(c.resource, "W9009", "EKS ignores the deprecated Resources list; that CloudFormation takes a key without it is unconfirmed")
 	}
 	if !p.Logs.NoLogGroup {
-		c.buildLogGroup()
+		c.buildLogGroup(s.Logs)
 	}
 	if p.OIDCProvider {
 		c.provider = awsiam.NewCfnOIDCProvider(c, jsii.String("OidcProvider"), &awsiam.CfnOIDCProviderProps{
@@ -116,35 +115,37 @@ func (c *Cluster) buildControlPlane(site cdkapp.Site) {
 	}
 	awscdk.NewCfnOutput(c, jsii.String("KubeconfigCommand"), &awscdk.CfnOutputProps{
 		Description: jsii.String("Run this as one of the cluster's admins to set up kubectl"),
-		Value:       jsii.String("aws eks update-kubeconfig --name " + c.cluster.name + " --region " + *awscdk.Aws_REGION()),
+		Value:       jsii.String("aws eks update-kubeconfig --name " + c.Name() + " --region " + *awscdk.Aws_REGION()),
 	})
 }
 
 // Policy compared with eksctl-io/eksctl v0.230.0.
-func (c *Cluster) buildRole(site cdkapp.Site) string {
-	if existing := roleArn(c.props.ExistingRole, c.props.ExistingRoleArn); existing != "" {
-		expectTrust(site, c.props.ExistingRole, "eks.")
+func (c *Cluster) buildRole(site cdkapp.Site, s *spec.Cluster) string {
+	if existing := s.ExistingRole.Value(); existing != "" {
+		objects.DeclareRole(site, s.ExistingRole, roles.Identify(site, existing), facts.ForControlPlane)
 		return existing
 	}
-	policies := []string{"AmazonEKSClusterPolicy"}
-	if c.props.Windows {
+	policies := []string{iamdoc.ClusterPolicy}
+	if s.Windows {
 		policies = append(policies, "AmazonEKSVPCResourceController")
 	}
+	policies = roles.ManagedARNs(site, policies, s.RoleManagedPolicies)
 	c.role = awsiam.NewCfnRole(c, jsii.String("Role"), &awsiam.CfnRoleProps{
 		AssumeRolePolicyDocument: values.Of(iamdoc.New(iamdoc.Trust(iamdoc.Values{"eks.amazonaws.com"}, "sts:AssumeRole", "sts:TagSession"))),
-		ManagedPolicyArns:        cdkapp.Union(policySet{managed: append(policies, c.props.RoleManagedPolicies...)}.managedARNs(site)),
-		PermissionsBoundary:      boundaryArn(site, c.props.PermissionsBoundary),
+		ManagedPolicyArns:        cdkapp.Union(policies),
+		PermissionsBoundary:      roles.Boundary(site, s.PermissionsBoundary),
 	})
+	for _, arn := range policies {
+		roles.Record(site, facts.Policy{Role: facts.Role{Path: site.Path}, Managed: arn})
+	}
 	return *c.role.AttrArn()
 }
 
-var allLogTypes = []LogType{LogAPI, LogAudit, LogAuthenticator, LogControllerManager, LogScheduler}
-
-func (c ControlPlaneLogs) property() *awseksv2.CfnCluster_LoggingProperty {
-	wanted := firstNonEmpty(c.Types, []LogType{LogAPI, LogAudit, LogAuthenticator})
+func loggingProperty(logs spec.Logs) *awseksv2.CfnCluster_LoggingProperty {
+	wanted := spec.FirstNonEmpty(logs.Types, spec.Strings([]LogType{LogAPI, LogAudit, LogAuthenticator}))
 	enabled := []any{}
-	for _, logType := range allLogTypes {
-		if !c.Disabled && slices.Contains(wanted, logType) {
+	for _, logType := range spec.LogTypes {
+		if !logs.Disabled && slices.Contains(wanted, logType) {
 			enabled = append(enabled, &awseksv2.CfnCluster_LoggingTypeConfigProperty{Type: cdkapp.Optional(logType)})
 		}
 	}
@@ -152,10 +153,9 @@ func (c ControlPlaneLogs) property() *awseksv2.CfnCluster_LoggingProperty {
 }
 
 // buildLogGroup makes the group before EKS would, which is the only way to give it a retention.
-func (c *Cluster) buildLogGroup() {
-	logs := c.props.Logs
+func (c *Cluster) buildLogGroup(logs spec.Logs) {
 	c.logGroup = awslogs.NewCfnLogGroup(c, jsii.String("Logs"), &awslogs.CfnLogGroupProps{
-		LogGroupName:    jsii.String("/aws/eks/" + c.cluster.name + "/cluster"),
+		LogGroupName:    jsii.String("/aws/eks/" + c.Name() + "/cluster"),
 		RetentionInDays: cdkapp.OptionalNumber(max(cmp.Or(logs.RetentionDays, 90), 0)),
 	})
 	policy := awscdk.RemovalPolicy_DESTROY
@@ -166,8 +166,8 @@ func (c *Cluster) buildLogGroup() {
 	c.resource.AddResourceDependency(c.logGroup, nil)
 }
 
-func (c *Cluster) publish(valid bool) {
-	v := entries{
+func (c *Cluster) publish(site cdkapp.Site, p *ClusterProps, s *spec.Cluster, valid bool) {
+	v := crossstack.NewValues(map[contract.Entry]string{
 		contract.ClusterName:          *c.resource.Ref(),
 		contract.ClusterARN:           *c.resource.AttrArn(),
 		contract.SecurityGroup:        *c.resource.AttrClusterSecurityGroupId(),
@@ -175,45 +175,34 @@ func (c *Cluster) publish(valid bool) {
 		contract.Endpoint:             *c.resource.AttrEndpoint(),
 		contract.CertificateAuthority: *c.resource.AttrCertificateAuthorityData(),
 		contract.OIDCIssuer:           *c.resource.AttrOpenIdConnectIssuerUrl(),
-	}
-	services := c.props.serviceCIDR(c.network)
-	if c.cluster.family == IPv6 {
-		services = *c.resource.AttrKubernetesNetworkConfigServiceIpv6Cidr()
-	}
-	v.addServices(services, c.cluster.family)
-	aliases := c.network.addTo(v)
-	c.cluster.feed.madeCluster, c.cluster.feed.vpc, c.cluster.feed.privateSubnets = c, c.network.vpc, c.network.private
-	c.cluster.feed.publish(v, valid, aliases)
-	p := c.props
-	cdkapp.Declare(c.cluster.feed.site, c.cluster.name, cdkapp.Egress{Routes: c.network.routes})
-	cdkapp.Declare(c.cluster.feed.site, c.cluster.name, contract.Traits{
-		PublicEndpointClosed: p.EndpointAccess == EndpointPrivateOnly || p.limitsPublicEndpoint(),
-		OIDCProvider:         p.OIDCProvider,
-		DiscoveryTags:        p.makesVpc(),
 	})
-}
-
-// addServices adds the service range and, where it follows from that, the address of cluster DNS.
-func (v entries) addServices(cidr string, family IPFamily) {
-	v[contract.ServiceCIDR] = cidr
-	if block, err := netip.ParsePrefix(cidr); err == nil {
-		v[contract.DNSAddress] = network.DNSAddress(block)
-	} else if token.In(cidr) && family == IPv6 {
-		v[contract.DNSAddress] = *awscdk.Fn_Select(jsii.Number(0), awscdk.Fn_Split(jsii.String("/"), &cidr, nil)) + "a"
+	if c.IPFamily() == IPv6 {
+		v.AddServices(*c.resource.AttrKubernetesNetworkConfigServiceIpv6Cidr(), true)
+	} else {
+		v.AddServices(s.ServiceRange(), false)
 	}
+	v.AddSubnets(c.network.nodes, s.CreatesVpc())
+	v.Vpc = c.network.vpc
+	addons := s.CoreAddons
+	c.cluster.setValues(site, v, facts.Cluster{
+		Source: facts.Created, Invalid: !valid, NoNAT: p.NewVpc.NAT == NATNone, Windows: p.Windows, OIDCProvider: p.OIDCProvider, CreatorIsAdmin: p.CreatorIsAdmin,
+		EndpointClosed: p.EndpointAccess == EndpointPrivateOnly || s.LimitsPublicEndpoint(), DiscoveryTags: s.CreatesVpc(),
+		CNIUsesNodeRole: !addons.VpcCNIRole && !addons.VpcCNI.HasRole() && !addons.VpcCNI.Disabled,
+	})
+	cdkapp.Declare(site, &nodes.Egress{ClusterRef: c.cluster.ref(), Routes: c.network.routes})
 }
 
-func (c *Cluster) buildNodeRole() {
-	role := c.props.NodeRole
-	if !role.exists() {
-		role.PermissionsBoundary = cmp.Or(role.PermissionsBoundary, c.props.PermissionsBoundary)
+func (c *Cluster) buildNodeRole(p *ClusterProps, s *spec.Cluster) {
+	role := p.NodeRole
+	if !s.NodeRole.Existing.Given() {
+		role.PermissionsBoundary = cmp.Or(role.PermissionsBoundary, p.PermissionsBoundary)
 	}
 	c.nodeRole = newSharedNodeRole(c, c.cluster, role)
 	c.cluster.nodeRole = c.nodeRole
 }
 
-func (c *Cluster) buildAdmins(site cdkapp.Site) {
-	for _, admin := range c.props.Admins {
+func (c *Cluster) buildAdmins(site cdkapp.Site, admins []string) {
+	for _, admin := range admins {
 		// Named by the principal, because a second entry for one principal fails: none may move to another id.
 		arn, _ := iamdoc.ParseARN(admin)
 		id := "Admin" + text.Alphanumeric(token.Strip(arn.Name()), 40) + text.Hash(site.Stable(admin))
@@ -222,11 +211,6 @@ func (c *Cluster) buildAdmins(site cdkapp.Site) {
 		}
 		NewAccessEntry(c, id, c, &AccessEntryProps{PrincipalArn: admin, Policies: []AccessPolicy{{Name: ClusterAdminPolicy}}})
 	}
-	site.Later(func(l *check.List) {
-		if _, someone := cdkapp.First[userEntry](site, c.cluster.name); !someone && !c.cluster.feed.broken {
-			l.Report(check.NoAdmin, "Admins", "nobody can log in to the cluster %s, not even whoever deploys it. List a role or user here, or use NewAccessEntry.", c.cluster.name)
-		}
-	})
 }
 
 // CfnCluster returns the control plane.

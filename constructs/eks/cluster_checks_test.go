@@ -3,8 +3,6 @@ package eks
 import (
 	"cmp"
 	"testing"
-
-	"github.com/ekskit/ekskit/internal/check"
 )
 
 func checkClusters(t *testing.T, cases []checked[ClusterProps]) {
@@ -42,7 +40,7 @@ func TestClusterIdentity(t *testing.T) {
 
 func TestClusterNetwork(t *testing.T) {
 	type c = ClusterProps
-	const vpc = "vpc-0123456789abcdef0"
+	const vpc, services = "vpc-0123456789abcdef0", "172.20.0.0/16"
 	a, b := Subnet{"subnet-0a", "us-east-1a"}, Subnet{"subnet-0b", "us-east-1b"}
 	checkClusters(t, []checked[c]{
 		{"", c{NewVpc: VpcProps{CIDR: "192.168.0.0/20", ZoneCount: 6}}},
@@ -54,15 +52,16 @@ func TestClusterNetwork(t *testing.T) {
 		{"out-of-range", c{NewVpc: VpcProps{Zones: list("us-east-1a")}}},
 		{"duplicate", c{NewVpc: VpcProps{Zones: list("us-east-1a", "us-east-1a")}}},
 		{"zone-name", c{NewVpc: VpcProps{Zones: list("us-east-1a", "use1-az3")}}},
-		{"", c{VpcID: vpc, PrivateSubnets: list(a, b)}},
-		{"", c{VpcID: vpc, PublicSubnets: list(Subnet{ID: a.ID}, Subnet{ID: b.ID})}},
-		{"", c{VpcID: vpc, PrivateSubnets: list(a), ControlPlaneSubnets: list(a, b)}},
-		{"control-plane-zones", c{VpcID: vpc, PrivateSubnets: list(a)}},
-		{"control-plane-zones", c{VpcID: vpc, PrivateSubnets: list(a, Subnet{b.ID, a.Zone})}},
-		{"required", c{VpcID: vpc}},
+		{"", c{ServiceCIDR: services, VpcID: vpc, PrivateSubnets: list(a, b)}},
+		{"", c{ServiceCIDR: services, VpcID: vpc, PublicSubnets: list(Subnet{ID: a.ID}, Subnet{ID: b.ID})}},
+		{"", c{ServiceCIDR: services, VpcID: vpc, PrivateSubnets: list(a), ControlPlaneSubnets: list(a, b)}},
+		{"control-plane-zones", c{ServiceCIDR: services, VpcID: vpc, PrivateSubnets: list(a)}},
+		{"control-plane-zones", c{ServiceCIDR: services, VpcID: vpc, PrivateSubnets: list(a, Subnet{b.ID, a.Zone})}},
+		{"required", c{ServiceCIDR: services, VpcID: vpc}},
+		{"?service-cidr-unknown", c{VpcID: vpc, PrivateSubnets: list(a, b)}},
 		{"required", c{PrivateSubnets: list(a, b)}},
-		{"id-syntax", c{VpcID: "main", PrivateSubnets: list(a, b)}},
-		{"conflicting-props", c{VpcID: vpc, PrivateSubnets: list(a, b), NewVpc: VpcProps{NAT: NATSingle}}},
+		{"id-syntax", c{ServiceCIDR: services, VpcID: "main", PrivateSubnets: list(a, b)}},
+		{"conflicting-props", c{ServiceCIDR: services, VpcID: vpc, PrivateSubnets: list(a, b), NewVpc: VpcProps{NAT: NATSingle}}},
 		{"", c{ServiceCIDR: "172.16.0.0/12"}},
 		{"", c{ServiceCIDR: "10.1.0.0/24"}},
 		{"cidr", c{ServiceCIDR: "10.32.0.0/11"}},
@@ -96,12 +95,12 @@ func TestClusterAccessLogsAndAddons(t *testing.T) {
 		{"conflicting-props", c{NodeRole: NodeRoleProps{ExportKey: "mine"}}},
 		{"arn-syntax", c{EncryptionKeyArn: roleARN}},
 		{"", c{EncryptionKeyArn: "alias/eks"}},
-		{"", c{Logs: ControlPlaneLogs{NoLogGroup: true, Types: allLogTypes}}},
+		{"", c{Logs: ControlPlaneLogs{NoLogGroup: true, Types: list(LogAPI, LogAudit, LogAuthenticator, LogControllerManager, LogScheduler)}}},
 		{"conflicting-props", c{Logs: ControlPlaneLogs{NoLogGroup: true, RetentionDays: 7}}},
-		{"", c{Logs: ControlPlaneLogs{RetentionDays: 3653, Types: allLogTypes}}},
+		{"", c{Logs: ControlPlaneLogs{RetentionDays: 3653, Types: list(LogAPI, LogAudit, LogAuthenticator, LogControllerManager, LogScheduler)}}},
 		{"unknown-value", c{Logs: ControlPlaneLogs{RetentionDays: 10}}},
 		{"unknown-value", c{Logs: ControlPlaneLogs{Types: []LogType{"all"}}}},
-		{"conflicting-props", c{Logs: ControlPlaneLogs{Types: allLogTypes, Disabled: true}}},
+		{"conflicting-props", c{Logs: ControlPlaneLogs{Types: list(LogAPI, LogAudit, LogAuthenticator, LogControllerManager, LogScheduler), Disabled: true}}},
 		{"", c{Tags: pair("cost center", "Zürich: a/b")}},
 		{"tags", c{Tags: pair("a", "")}},
 		{"tags", c{Tags: pair("a", "b,c")}},
@@ -114,7 +113,7 @@ func TestClusterAccessLogsAndAddons(t *testing.T) {
 }
 
 func TestImports(t *testing.T) {
-	runChecks(t, func(p ImportProps, l *check.List) { p.identity().check(l) }, []checked[ImportProps]{
+	runChecks(t, ImportProps.check, []checked[ImportProps]{
 		{"", ImportProps{Name: "old", Version: "1.24", AuthenticationMode: AuthConfigMap}},
 		{"required", ImportProps{Name: "old"}},
 	})

@@ -10,11 +10,16 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awseksv2"
 	"github.com/aws/constructs-go/constructs/v10"
 
+	"github.com/ekskit/ekskit/constructs/findings"
+	"github.com/ekskit/ekskit/constructs/internal/crossstack"
+	"github.com/ekskit/ekskit/constructs/internal/objects"
 	"github.com/ekskit/ekskit/internal/cdkapp"
 	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/contract"
+	"github.com/ekskit/ekskit/internal/facts"
 	"github.com/ekskit/ekskit/internal/nils"
-	"github.com/ekskit/ekskit/internal/token"
+	"github.com/ekskit/ekskit/internal/rules"
+	"github.com/ekskit/ekskit/internal/spec"
 )
 
 // CDKCluster is what ClusterFromCDK needs. Both awseks.ICluster and awseksv2.ICluster satisfy it.
@@ -28,8 +33,8 @@ type CDKCluster interface {
 	Vpc() awsec2.IVpc
 }
 
-// madeCDKCluster is what the Cluster of either package has, and an imported one lacks.
-type madeCDKCluster interface {
+// createdCDKCluster is what the Cluster of either package has, and an imported one lacks.
+type createdCDKCluster interface {
 	ClusterOpenIdConnectIssuerUrl() *string
 	PhysicalName() *string
 }
@@ -57,24 +62,27 @@ type FromCDKProps struct {
 	NodeRole NodeRoleProps
 }
 
-// Validate returns every problem that can be found without an app.
-func (p FromCDKProps) Validate() error {
-	return check.Props(p, func(p FromCDKProps, l *check.List) {
-		family := IPv4
-		if strings.Contains(p.ServiceCIDR, "::") {
-			family = IPv6 // only the cluster can tell
-		}
-		p.check(l, identity{p.Name, p.Version, family, p.AuthenticationMode})
-	})
+// Validate returns every error that can be found without an app.
+func (p FromCDKProps) Validate() error { return check.Props(p, FromCDKProps.check) }
+
+// Findings returns those errors and the warnings, as values.
+func (p FromCDKProps) Findings() []findings.Finding {
+	return check.Found[findings.Finding](p, FromCDKProps.check)
 }
 
-func (p FromCDKProps) check(l *check.List, cluster identity) {
-	cluster.check(l)
-	checkKnownServiceCIDR(l, p.ServiceCIDR, cluster.family)
-	checkSubnets(l, "PrivateSubnets", p.PrivateSubnets)
-	checkSubnets(l, "PublicSubnets", p.PublicSubnets)
-	p.NodeRole.check(l.In("NodeRole"))
-	p.NodeRole.checkShared(l.In("NodeRole"))
+func (p FromCDKProps) check(l *check.List) {
+	family := IPv4
+	if strings.Contains(p.ServiceCIDR, "::") {
+		family = IPv6 // only the cluster can tell
+	}
+	rules.CDKCluster(l, p.spec(objects.Reader{}, family, p.AuthenticationMode))
+}
+
+func (p FromCDKProps) spec(r objects.Reader, family IPFamily, mode AuthenticationMode) *spec.CDKCluster {
+	return &spec.CDKCluster{
+		ClusterIdentity: identityOf(p.Name, p.Version, family, mode), ServiceCIDR: p.ServiceCIDR,
+		Subnets: nodeSubnets(p.PrivateSubnets, p.PublicSubnets), NodeRole: *p.NodeRole.spec(r),
+	}
 }
 
 // ClusterFromCDK adapts a cluster from CDK's own constructs, and creates a shared node role for it.
@@ -85,84 +93,72 @@ func (p FromCDKProps) check(l *check.List, cluster identity) {
 func ClusterFromCDK(scope constructs.Construct, id string, cluster CDKCluster, props *FromCDKProps) ICluster {
 	site, p := cdkapp.NewSiteInStack(scope, id), cdkapp.Props(props)
 	cluster = nils.Plain(cluster)
-	stated := identity{p.Name, p.Version, IPv4, cmp.Or(p.AuthenticationMode, authenticationModeOf(cluster))}
-	if family, _ := enumOf(cluster, "IpFamily"); family == "IP_V6" {
-		stated.family = IPv6
+	family := IPv4
+	if stated, _ := enumOf(cluster, "IpFamily"); stated == "IP_V6" {
+		family = IPv6
 	}
-	c := newClusterView(site, stated)
-	_, made := cluster.(madeCDKCluster)
-	publishes := made && cdkapp.At(awscdk.Stack_Of(cluster)).DeploysWith(site)
+	s := p.spec(objects.ReaderAt(site), family, cmp.Or(p.AuthenticationMode, authenticationModeOf(cluster)))
+	s.Object = describeCDKCluster(site, cluster)
+	c := newClusterView(site, s.ClusterIdentity)
 	valid := site.Check(func(l *check.List) {
-		p.check(l, stated)
-		p.checkAgainst(l, cluster, made && !publishes)
-	})
-	v, subnets := entries{}, nodeSubnets{}
-	if valid {
-		if v, subnets = p.valuesOf(cluster, c.family); v[contract.VPC] != "" {
-			c.feed.vpc = cluster.Vpc
+		if rules.CDKCluster(l, s); cluster == nil {
+			l.Report(check.Required, "", "the cluster is nil. Pass an awseks or awseksv2 cluster.")
 		}
+	})
+	var v crossstack.Values
+	if valid {
+		v = valuesOfCDKCluster(cluster, s)
 	} else {
 		p = FromCDKProps{}
 	}
-	aliases := subnets.addTo(v)
-	c.feed.privateSubnets = subnets.private
-	if c.auth == AuthConfigMap && p.NodeRole.AccessEntry == "" {
-		p.NodeRole.AccessEntry = AccessEntryNone
-		site.Check(func(l *check.List) {
-			l.Report(check.AWSAuthUnmapped, "", "the cluster %s uses only aws-auth, and the node role is not mapped there. EKS maps it, and CDK's next rewrite of aws-auth cuts the nodes off. Use awsauth.ClusterFromCDK in the cluster's stack, or switch to API_AND_CONFIG_MAP.", c.name)
-		})
+	if c.AuthenticationMode() == AuthConfigMap {
+		p.NodeRole.AccessEntry = cmp.Or(p.NodeRole.AccessEntry, AccessEntryNone)
 	}
-	if publishes {
-		c.feed.publish(v, valid, aliases)
-		c.nodeRole = newSharedNodeRole(site.Construct, c, p.NodeRole)
-	} else {
-		c.feed.hold(v, valid)
+	if s.Object == nil || !s.Object.Created || s.Object.InOtherStack {
+		c.setValues(site, v, facts.Cluster{Source: facts.Described, Invalid: !valid})
 		c.nodeRole = NewNodeRole(site.Construct, sharedRoleID, c, &p.NodeRole)
+		return c
 	}
+	c.setValues(site, v, facts.Cluster{Source: facts.CreatedByCDK, Invalid: !valid})
+	c.nodeRole = newSharedNodeRole(site.Construct, c, p.NodeRole)
+	objects.DeclareManifests(site, c.ref(), *cluster.ClusterName())
 	return c
 }
 
-func (p FromCDKProps) checkAgainst(l *check.List, cluster CDKCluster, inOtherStack bool) {
+func describeCDKCluster(site cdkapp.Site, cluster CDKCluster) *spec.CDKClusterObject {
 	if cluster == nil {
-		l.Report(check.Required, "", "the cluster is nil. Pass an awseks or awseksv2 cluster.")
-		return
+		return nil
 	}
-	name := *cluster.ClusterName()
-	if made, ok := cluster.(madeCDKCluster); ok {
-		name = cdkapp.Maybe(made.PhysicalName) // ClusterName is a token there
-		if token.Literal(name) == "" {
-			l.Report(check.NameGenerated, "Name", "the cluster's own name is only known at deploy time. Nodegroups work, but Karpenter and Cluster Autoscaler would look for %q. Give a new cluster that ClusterName; for a live one, make this its real name and acknowledge this.", p.Name)
-		}
+	object := &spec.CDKClusterObject{Path: *cluster.Node().Path(), Name: *cluster.ClusterName()}
+	if created, ok := cluster.(createdCDKCluster); ok {
+		object.Name = cdkapp.Maybe(created.PhysicalName) // ClusterName is a token there
+		object.Created, object.InOtherStack = true, !cdkapp.At(awscdk.Stack_Of(cluster)).DeploysWith(site)
 	}
-	if cdkapp.Differ(name, p.Name) {
-		l.Report(check.ImportMismatch, "Name", "is %q, but the cluster is named %q. Make them equal.", p.Name, name)
+	if resource, plain := cdkapp.ChildOf[awseksv2.CfnCluster](cluster); plain {
+		object.Version = cdkapp.Maybe(resource.Version)
 	}
-	if resource, plain := cdkapp.ChildOf[awseksv2.CfnCluster](cluster); plain && cdkapp.Differ(cdkapp.Maybe(resource.Version), p.Version) {
-		l.Report(check.ImportMismatch, "Version", "is %s, but the cluster runs %s. Make them equal.", p.Version, *resource.Version())
-	}
-	if inOtherStack {
-		l.Report(check.LiveReference, "", "%s is in another stack, so CDK adds outputs there for as long as this one reads them. Call ClusterFromCDK in the cluster's stack and pass on the result.", *cluster.Node().Path())
-	}
+	return object
 }
 
-func (p FromCDKProps) valuesOf(cluster CDKCluster, family IPFamily) (entries, nodeSubnets) {
-	v := entries{
+func valuesOfCDKCluster(cluster CDKCluster, s *spec.CDKCluster) crossstack.Values {
+	v := crossstack.NewValues(map[contract.Entry]string{
 		contract.ClusterName:          *cluster.ClusterName(),
 		contract.ClusterARN:           *cluster.ClusterArn(),
 		contract.SecurityGroup:        cdkapp.Maybe(cluster.ClusterSecurityGroupId),
 		contract.Endpoint:             cdkapp.Maybe(cluster.ClusterEndpoint),
 		contract.CertificateAuthority: cdkapp.Maybe(cluster.ClusterCertificateAuthorityData),
+	})
+	if created, ok := cluster.(createdCDKCluster); ok {
+		v.Entries[contract.OIDCIssuer] = *created.ClusterOpenIdConnectIssuerUrl()
 	}
-	if made, ok := cluster.(madeCDKCluster); ok {
-		v[contract.OIDCIssuer] = *made.ClusterOpenIdConnectIssuerUrl()
-	}
-	v.addServices(p.ServiceCIDR, family)
-	var subnets nodeSubnets
-	v[contract.VPC] = cdkapp.Maybe(func() *string {
-		subnets = nodeSubnetsOf(cluster.Vpc())
+	v.AddServices(s.ServiceCIDR, s.IPFamily == spec.IPv6)
+	var subnets spec.NodeSubnets
+	v.Entries[contract.VPC] = cdkapp.Maybe(func() *string { // an import may have no VPC
+		subnets, v.Vpc = objects.NodeSubnets(cluster.Vpc()), cluster.Vpc
 		return cluster.Vpc().VpcId()
 	})
-	return v, nodeSubnets{private: firstNonEmpty(p.PrivateSubnets, subnets.private), public: firstNonEmpty(p.PublicSubnets, subnets.public)}
+	v.AddSubnets(s.Subnets.Or(subnets), false)
+	return v
 }
 
 func authenticationModeOf(cluster CDKCluster) AuthenticationMode {

@@ -11,7 +11,7 @@ import (
 	"github.com/ekskit/ekskit/internal/check"
 )
 
-// These tests start no Node process. What needs an app is in test/synth.
+// Only the examples start Node. Tests that need an app are in test/synth.
 
 const (
 	aToken     = "${Token[TOKEN.1]}"

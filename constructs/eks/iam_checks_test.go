@@ -5,6 +5,8 @@ import (
 
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 	"github.com/stretchr/testify/require"
+
+	"github.com/ekskit/ekskit/internal/catalog"
 )
 
 func TestNodeRoleProps(t *testing.T) {
@@ -63,8 +65,8 @@ func TestAccessEntryProps(t *testing.T) {
 	}
 	runChecks(t, AccessEntryProps.check, []checked[e]{
 		{"arn-syntax", e{}},
-		{"", policies(formatted(20, "Policy%d")...)},
-		{"out-of-range", policies(formatted(21, "Policy%d")...)},
+		{"", policies(catalog.AccessPolicies[:20]...)},
+		{"out-of-range", policies(catalog.AccessPolicies[:21]...)},
 		{"duplicate", policies(ViewPolicy, "arn:aws-cn:eks::aws:cluster-access-policy/"+ViewPolicy)},
 		{"arn-syntax", policies("arn:aws:iam::aws:policy/AdministratorAccess")},
 		{"", entry(e{Policies: list(AccessPolicy{EditPolicy, list("apps", "team-*")})})},

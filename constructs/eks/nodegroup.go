@@ -2,7 +2,6 @@ package eks
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
@@ -10,12 +9,16 @@ import (
 	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/aws/jsii-runtime-go"
 
-	"github.com/ekskit/ekskit/internal/ami"
+	"github.com/ekskit/ekskit/constructs/internal/crossstack"
+	"github.com/ekskit/ekskit/constructs/internal/objects"
 	"github.com/ekskit/ekskit/internal/cdkapp"
 	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/contract"
+	"github.com/ekskit/ekskit/internal/machine"
+	"github.com/ekskit/ekskit/internal/osfamily"
+	"github.com/ekskit/ekskit/internal/rules"
+	"github.com/ekskit/ekskit/internal/spec"
 	"github.com/ekskit/ekskit/internal/text"
-	"github.com/ekskit/ekskit/internal/userdata"
 )
 
 // Nodegroup is an EKS managed nodegroup and its launch template.
@@ -28,99 +31,102 @@ type Nodegroup struct {
 
 // nodegroupBuilder holds what the steps of NewNodegroup share.
 type nodegroupBuilder struct {
-	NodegroupProps
-	nodegroupPlan
+	*spec.Nodegroup
+	plan    *machine.Plan
 	id      string
 	site    cdkapp.Site
 	cluster *clusterView
 	role    *roleView
-	subnets []string
+	// ownTemplate is set when the user's own code in this app creates the launch template.
+	ownTemplate *objects.Template
 }
 
 // NewNodegroup defines a managed nodegroup, in the cluster's stack or any other of the same account and region.
 func NewNodegroup(scope constructs.Construct, id string, cluster ICluster, props *NodegroupProps) *Nodegroup {
 	n := &Nodegroup{}
-	b := nodegroupBuilder{NodegroupProps: cdkapp.Props(props), id: id, site: cdkapp.Init(n, scope, id)}
-	b.cluster = viewOf(b.site, cluster)
-
-	valid := b.site.Check(b.prepare)
-	b.subnets = b.cluster.subnetIDs(b.site, b.Subnets)
-	facts := b.facts()
+	site, p := cdkapp.Init(n, scope, id), cdkapp.Props(props)
+	b := nodegroupBuilder{Nodegroup: p.spec(objects.ReaderAt(site)), id: id, site: site, cluster: viewOf(site, cluster)}
+	role, choice := chooseRole(p.NodeRole, b.cluster)
+	b.role, b.Role = role, &choice
+	valid := site.Check(func(l *check.List) {
+		b.plan = rules.Nodegroup(l, b.Nodegroup, machine.Cluster{
+			Env: site.Stack.Env, Version: b.cluster.minor, IPv6: b.cluster.IPFamily() == IPv6, Join: b.join,
+			Base64: func(text string) string { return *awscdk.Fn_Base64(&text) },
+		})
+	})
+	subnets, compute := []string{crossstack.MissingSubnet}, b.compute()
+	if valid || rules.SubnetSelection(new(check.List), b.Subnets, site.Stack.Env) { // reading them may find more to report
+		if selected := b.cluster.source.SubnetIDs(site, b.Subnets); valid {
+			subnets = selected
+		}
+	}
 	if !valid { // build something, so that the rest of the program runs and reports its own problems
-		b.NodegroupProps, b.subnets = NodegroupProps{}, []string{placeholderSubnet}
-		b.nodegroupPlan = b.plan(new(check.List), clusterFacts{})
+		b.Nodegroup = &spec.Nodegroup{}
+		b.plan = machine.ForNodegroup(new(check.List), b.Nodegroup, machine.Cluster{})
 	}
 	template := b.LaunchTemplate
-	if !b.ownTemplate() {
+	if b.HasOwnTemplate() {
+		b.ownTemplate = objects.OwnTemplate(template.ID)
+	} else {
 		n.template = b.buildLaunchTemplate()
-		template = LaunchTemplate{ID: *n.template.Ref(), Version: *n.template.AttrLatestVersionNumber()}
+		template = spec.LaunchTemplate{ID: *n.template.Ref(), Version: *n.template.AttrLatestVersionNumber()}
 	}
-	n.role, n.resource = b.role, b.buildNodegroup(template)
-	b.cluster.feed.await(b.site, n.resource)
-	b.role.feed.await(b.site, n.resource)
-	b.declare(n.resource, facts)
+	n.role, n.resource = b.role, b.buildNodegroup(template, subnets)
+	b.cluster.source.Await(site, n.resource)
+	b.role.source.Await(site, n.resource)
+	b.declare(n.resource, compute)
 	return n
 }
 
-func (b *nodegroupBuilder) prepare(l *check.List) {
-	b.nodegroupPlan = b.plan(l, clusterFacts{
-		minor: b.cluster.minor, ipv6: b.cluster.family == IPv6, join: b.join,
-		base64: func(text string) string { return *awscdk.Fn_Base64(&text) },
-	})
-	b.role = roleOf(l, b.NodeRole, b.cluster)
-	if windows := b.image.Family() == ami.Windows; windows != b.role.windows {
-		l.Report(check.RoleOSMismatch, "NodeRole", "a role has one access entry, for Linux or for Windows, and pods on nodes of the other kind may get no network. Give this group a NewNodeRole with Windows set to %t.", windows)
-	}
-	checkKeyRegion(l, "Disk.Key", keyArn(b.Disk.Key, b.Disk.KeyArn), b.site.Stack)
-}
-
 // join reads only what a custom image's bootstrap uses.
-func (b *nodegroupBuilder) join(family ami.Family) userdata.Join {
-	feed := b.cluster.feed
-	join := userdata.Join{
-		Name: feed.read(b.site, contract.ClusterName), IPv6: b.cluster.family == IPv6,
-		Endpoint: feed.read(b.site, contract.Endpoint), CertificateAuthority: feed.read(b.site, contract.CertificateAuthority),
+func (b *nodegroupBuilder) join(family *osfamily.Family) osfamily.Join {
+	source := b.cluster.source
+	join := osfamily.Join{
+		Name: source.Read(b.site, contract.ClusterName), IPv6: b.cluster.IPFamily() == IPv6,
+		Endpoint: source.Read(b.site, contract.Endpoint), CertificateAuthority: source.Read(b.site, contract.CertificateAuthority),
 	}
 	switch {
-	case family == ami.AL2023, family == ami.AL2 && join.IPv6:
-		join.ServiceCIDR = feed.read(b.site, contract.ServiceCIDR)
-	case family == ami.Windows:
-		join.ServiceCIDR = feed.readIfHeld(b.site, contract.ServiceCIDR)
+	case family == osfamily.AL2023, family == osfamily.AL2 && join.IPv6:
+		join.ServiceCIDR = source.Read(b.site, contract.ServiceCIDR)
+	case family == osfamily.Windows:
+		join.ServiceCIDR = source.ReadOptional(b.site, contract.ServiceCIDR)
 	}
-	if family != ami.AL2023 && len(b.Kubelet.ClusterDNS) == 0 {
-		join.DNSAddress = feed.readIfHeld(b.site, contract.DNSAddress)
+	if family != osfamily.AL2023 && len(b.Kubelet.ClusterDNS) == 0 {
+		join.DNSAddress = source.ReadOptional(b.site, contract.DNSAddress)
 	}
 	return join
 }
 
-func (b *nodegroupBuilder) buildNodegroup(template LaunchTemplate) awseksv2.CfnNodegroup {
+func (b *nodegroupBuilder) buildNodegroup(template spec.LaunchTemplate, subnets []string) awseksv2.CfnNodegroup {
 	props := &awseksv2.CfnNodegroupProps{
-		ClusterName:    b.cluster.feed.read(b.site, contract.ClusterName),
-		NodeRole:       b.role.arn(b.site),
-		Subnets:        cdkapp.Union(b.subnets),
+		ClusterName:    b.cluster.source.Read(b.site, contract.ClusterName),
+		NodeRole:       b.role.readARN(b.site),
+		Subnets:        cdkapp.Union(subnets),
 		NodegroupName:  cdkapp.Optional(b.Name),
 		AmiType:        b.amiType(),
-		Version:        cdkapp.Optional(b.version),
 		ReleaseVersion: cdkapp.Optional(b.ReleaseVersion),
-		CapacityType:   cdkapp.Optional(cmp.Or(b.Capacity, OnDemand)),
+		CapacityType:   cdkapp.Optional(cmp.Or(Capacity(b.Capacity), OnDemand)),
 		LaunchTemplate: &awseksv2.CfnNodegroup_LaunchTemplateSpecificationProperty{Id: &template.ID, Version: cdkapp.Optional(template.Version)},
-		ScalingConfig:  b.scaling.property(),
-		UpdateConfig:   b.Update.property(),
-		Tags:           cdkapp.OptionalMap(b.tags),
+		ScalingConfig:  scalingProperty(b.Scaling.Resolved()),
+		UpdateConfig:   updateProperty(b.Update),
+		Tags:           cdkapp.OptionalMap(b.AllTags()),
 
 		ForceUpdateEnabled: b.Update.Force,
 	}
+	if b.plan.Version != 0 && !b.HasOwnImage() {
+		props.Version = jsii.String(b.plan.Version.String())
+	}
 	if !b.typeInTemplate() {
-		props.InstanceTypes = cdkapp.OptionalList(b.instanceTypes)
+		props.InstanceTypes = cdkapp.OptionalList(b.plan.InstanceTypes)
 	}
 	if len(b.Labels) > 0 {
 		props.Labels = cdkapp.OptionalMap(b.Labels)
 	}
-	if len(b.taints) > 0 {
+	if len(b.Taints) > 0 {
 		props.Taints = b.taintProperties()
 	}
 	if b.Repair.Enabled || b.Repair.Disabled {
-		props.NodeRepairConfig = b.Repair.property()
+		props.NodeRepairConfig = repairProperty(b.Repair)
 	}
 	id := b.resourceID()
 	resource := awseksv2.NewCfnNodegroup(b.site.Construct, &id, props)
@@ -131,7 +137,7 @@ func (b *nodegroupBuilder) buildNodegroup(template LaunchTemplate) awseksv2.CfnN
 }
 
 func (b *nodegroupBuilder) typeInTemplate() bool {
-	return b.Capacity == CapacityBlock && !b.ownTemplate()
+	return b.Capacity == spec.CapacityBlock && !b.HasOwnTemplate()
 }
 
 // resourceID changes with the edits that CloudFormation would try in place and EKS would refuse: another launch
@@ -140,14 +146,14 @@ func (b *nodegroupBuilder) resourceID() string {
 	switch {
 	case b.LaunchTemplate.CustomImage:
 		return "OwnImage" + text.Hash(b.site.Stable(b.LaunchTemplate.ID))
-	case b.ownTemplate():
+	case b.HasOwnTemplate():
 		return "OwnTemplate" + text.Hash(b.site.Stable(b.LaunchTemplate.ID))
 	case b.ImageID != "":
 		var parts []string
 		for _, key := range check.SortedKeys(b.Labels) {
 			parts = append(parts, key, b.site.Stable(b.Labels[key]))
 		}
-		for _, taint := range b.taints {
+		for _, taint := range b.Taints {
 			parts = append(parts, b.site.Stable(taint.String()))
 		}
 		return "CustomImage" + text.Hash(parts...)
@@ -157,7 +163,7 @@ func (b *nodegroupBuilder) resourceID() string {
 }
 
 func (b *nodegroupBuilder) taintProperties() (taints []*awseksv2.CfnNodegroup_TaintProperty) {
-	for _, taint := range b.taints {
+	for _, taint := range b.Taints {
 		taints = append(taints, &awseksv2.CfnNodegroup_TaintProperty{
 			Key: &taint.Key, Value: cdkapp.Optional(taint.Value), Effect: jsii.String(taint.APIEffect()),
 		})
@@ -165,7 +171,7 @@ func (b *nodegroupBuilder) taintProperties() (taints []*awseksv2.CfnNodegroup_Ta
 	return taints
 }
 
-func (s Scaling) property() *awseksv2.CfnNodegroup_ScalingConfigProperty {
+func scalingProperty(s spec.Scaling) *awseksv2.CfnNodegroup_ScalingConfigProperty {
 	property := &awseksv2.CfnNodegroup_ScalingConfigProperty{MinSize: jsii.Number(s.Min), MaxSize: jsii.Number(s.Max)}
 	if !s.OmitDesired {
 		property.DesiredSize = jsii.Number(s.Desired)
@@ -173,8 +179,8 @@ func (s Scaling) property() *awseksv2.CfnNodegroup_ScalingConfigProperty {
 	return property
 }
 
-// property spells the defaults out, so that removing a setting undoes it.
-func (u Update) property() *awseksv2.CfnNodegroup_UpdateConfigProperty {
+// updateProperty spells the defaults out, so that removing a setting undoes it.
+func updateProperty(u spec.Update) *awseksv2.CfnNodegroup_UpdateConfigProperty {
 	property := &awseksv2.CfnNodegroup_UpdateConfigProperty{
 		MaxUnavailablePercentage: cdkapp.OptionalNumber(u.MaxUnavailablePercent), UpdateStrategy: jsii.String("DEFAULT"),
 	}
@@ -187,7 +193,7 @@ func (u Update) property() *awseksv2.CfnNodegroup_UpdateConfigProperty {
 	return property
 }
 
-func (r Repair) property() *awseksv2.CfnNodegroup_NodeRepairConfigProperty {
+func repairProperty(r spec.Repair) *awseksv2.CfnNodegroup_NodeRepairConfigProperty {
 	property := &awseksv2.CfnNodegroup_NodeRepairConfigProperty{
 		Enabled:                             r.Enabled,
 		MaxParallelNodesRepairedCount:       cdkapp.OptionalNumber(r.MaxParallel),
@@ -206,12 +212,6 @@ func (r Repair) property() *awseksv2.CfnNodegroup_NodeRepairConfigProperty {
 		property.NodeRepairConfigOverrides = overrides
 	}
 	return property
-}
-
-// carriedValues lists the props through which a CDK object of another stack can come in.
-func (b *nodegroupBuilder) carriedValues() []string {
-	return slices.Concat(b.Subnets.IDs, b.Scripts, securityGroupIDs(b.SecurityGroups, b.SecurityGroupIDs),
-		[]string{keyArn(b.Disk.Key, b.Disk.KeyArn), b.KeyPair, b.ImageID, b.LaunchTemplate.ID})
 }
 
 // NodeRole returns the role under which the nodes run.

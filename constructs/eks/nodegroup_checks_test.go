@@ -6,14 +6,14 @@ import (
 
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
 
-	"github.com/ekskit/ekskit/internal/check"
+	"github.com/ekskit/ekskit/internal/spec"
 )
 
 type group = NodegroupProps
 
 func checkNodegroups(t *testing.T, cases []checked[group]) {
 	t.Helper()
-	runChecks(t, func(p group, l *check.List) { p.plan(l, clusterFacts{}) }, cases)
+	runChecks(t, group.check, cases)
 }
 
 func TestNodegroupNameAndSize(t *testing.T) {
@@ -229,7 +229,7 @@ func TestNodegroupAtZero(t *testing.T) {
 	checkNodegroups(t, []checked[group]{
 		{"", group{Scaling: empty, ResourceHints: map[string]string{"ephemeral-storage": "90Gi", "example.com/fpga": "2"}}},
 		{"resource-hint", group{ResourceHints: pair("ephemeral-storage", "90 GB")}},
-		{"conflicting-props", group{ResourceHints: pair("cpu", "1"), Tags: pair(hintTagPrefix+"cpu", "2")}},
+		{"conflicting-props", group{ResourceHints: pair("cpu", "1"), Tags: pair(spec.HintTagPrefix+"cpu", "2")}},
 		{"?taint-without-value", group{Scaling: empty, Taints: []Taint{{Key: "gpu", Effect: NoSchedule}}}},
 		{"?windows-from-zero", group{Scaling: empty, OS: WindowsCore2022}},
 		{"?hint-ignored", group{Scaling: empty, Tags: pair("k8s.io/cluster-autoscaler/node-template/label/a", "b")}},

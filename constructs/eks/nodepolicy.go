@@ -4,8 +4,13 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 	"github.com/aws/constructs-go/constructs/v10"
 
+	"github.com/ekskit/ekskit/constructs/findings"
+	"github.com/ekskit/ekskit/constructs/internal/objects"
+	"github.com/ekskit/ekskit/constructs/internal/roles"
 	"github.com/ekskit/ekskit/internal/cdkapp"
 	"github.com/ekskit/ekskit/internal/check"
+	"github.com/ekskit/ekskit/internal/rules"
+	"github.com/ekskit/ekskit/internal/spec"
 )
 
 // NodePolicyProps describes policies to add to a node role that is defined somewhere else.
@@ -29,18 +34,22 @@ type NodePolicyProps struct {
 	Presets []PolicyPreset
 }
 
-// Validate returns every problem that can be found without an app.
+// Validate returns every error that can be found without an app.
 func (p NodePolicyProps) Validate() error { return check.Props(p, NodePolicyProps.check) }
 
-func (p NodePolicyProps) policies() policySet {
-	return policySet{p.ManagedPolicies, p.ManagedPolicyRefs, p.InlinePolicies, p.Statements, p.Presets}
+// Findings returns those errors and the warnings, as values.
+func (p NodePolicyProps) Findings() []findings.Finding {
+	return check.Found[findings.Finding](p, NodePolicyProps.check)
 }
 
-func (p NodePolicyProps) check(l *check.List) {
-	p.policies().check(l)
-	if !p.policies().hasManaged() && !p.policies().hasInline() && len(p.Presets) == 0 {
-		l.Report(check.Required, "InlinePolicies", "is missing, and no other policy is given. Give one, or remove the construct.")
-	}
+func (p NodePolicyProps) check(l *check.List) { rules.NodePolicy(l, p.spec(objects.Reader{})) }
+
+func (p NodePolicyProps) spec(r objects.Reader) *spec.NodePolicy {
+	return &spec.NodePolicy{Env: r.Env, Policies: p.policies().Spec(r)}
+}
+
+func (p NodePolicyProps) policies() roles.Policies {
+	return roles.Policies{Managed: p.ManagedPolicies, Refs: p.ManagedPolicyRefs, Inline: p.InlinePolicies, Statements: p.Statements, Presets: spec.Strings(p.Presets)}
 }
 
 // NodePolicy is a set of policies on a node role. The policies are created and deleted with the stack that declares
@@ -54,30 +63,23 @@ type NodePolicy struct {
 func NewNodePolicy(scope constructs.Construct, id string, cluster ICluster, props *NodePolicyProps) *NodePolicy {
 	n := &NodePolicy{}
 	site, p := cdkapp.Init(n, scope, id), cdkapp.Props(props)
-	c, policies := viewOf(site, cluster), p.policies()
-	var role *roleView
-	if !site.Check(func(l *check.List) {
-		p.check(l)
-		policies.checkInStack(l, site.Stack)
-		role = roleOf(l, p.NodeRole, c)
-		if made := role.made(); policies.hasManaged() && (made == nil || made.resource == nil || !made.role.feed.site.DeploysWith(site)) {
-			refuseManagedPolicies(l, "a role that another stack owns")
-		}
-	}) {
+	role, choice := chooseRole(p.NodeRole, viewOf(site, cluster))
+	s, defined := p.spec(objects.ReaderAt(site)), role.definition()
+	s.Role, s.RoleElsewhere = choice, defined == nil || defined.attachManaged == nil || !defined.source.Site.DeploysWith(site)
+	if !site.Check(func(l *check.List) { rules.NodePolicy(l, s) }) {
 		return n
 	}
 	target := role.target()
-	if policies.hasManaged() {
-		arns := policies.managedARNs(site)
-		role.made().addManaged(arns)
-		target.recordManaged(site, arns)
+	if arns := roles.ManagedARNs(site, s.Policies.AllManaged()); len(arns) > 0 {
+		defined.attachManaged(arns)
+		target.RecordManaged(site, arns)
 	}
-	n.policies = target.attachInline(site, policies, false)
+	n.policies = target.AttachInline(site, p.policies(), false)
 	return n
 }
 
 // CfnPolicies returns the inline policies.
-func (n *NodePolicy) CfnPolicies() []awsiam.CfnPolicy { return firstNonEmpty(n.policies) }
+func (n *NodePolicy) CfnPolicies() []awsiam.CfnPolicy { return spec.FirstNonEmpty(n.policies) }
 
 // ToString returns the construct's path.
 func (n *NodePolicy) ToString() *string { return n.Node().Path() }

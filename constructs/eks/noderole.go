@@ -4,18 +4,22 @@ import (
 	"cmp"
 	"errors"
 
-	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awseksv2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/aws/jsii-runtime-go"
 
+	"github.com/ekskit/ekskit/constructs/internal/crossstack"
+	"github.com/ekskit/ekskit/constructs/internal/objects"
+	"github.com/ekskit/ekskit/constructs/internal/roles"
 	"github.com/ekskit/ekskit/internal/cdkapp"
 	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/contract"
+	"github.com/ekskit/ekskit/internal/facts"
 	"github.com/ekskit/ekskit/internal/iamdoc"
+	"github.com/ekskit/ekskit/internal/rules"
+	"github.com/ekskit/ekskit/internal/spec"
 	"github.com/ekskit/ekskit/internal/text"
-	"github.com/ekskit/ekskit/internal/values"
 )
 
 // NodeRole is an IAM role for nodes, with the access entry that admits the nodes to one cluster. The role's stack
@@ -39,7 +43,7 @@ func NewNodeRole(scope constructs.Construct, id string, cluster ICluster, props 
 	r := &NodeRole{}
 	site, p := cdkapp.Init(r, scope, id), cdkapp.Props(props)
 	key := p.ExportKey
-	if key == "" || !exportKeyPattern.MatchString(key) {
+	if key == "" || !spec.IsExportKey(key) {
 		key = text.Alphanumeric(id, 40) + text.Hash(site.Stack.Name, site.PathInStack())
 	}
 	r.build(site, viewOf(site, cluster), p, key)
@@ -53,108 +57,76 @@ func newSharedNodeRole(scope constructs.Construct, cluster *clusterView, p NodeR
 }
 
 func (r *NodeRole) build(site cdkapp.Site, cluster *clusterView, p NodeRoleProps, exportKey string) {
-	r.role = importedRole(site, cluster.name, exportKey, p.Windows)
-	valid := site.Check(func(l *check.List) {
-		p.check(l)
-		p.checkInStack(l, site.Stack)
-		if p.wantsEntry() && cluster.auth == AuthConfigMap {
-			l.Report(check.NeedsAccessEntries, "", "the cluster %s uses CONFIG_MAP authentication and takes no access entry. Switch it to API_AND_CONFIG_MAP, use awsauth.NewNodeRole, or set AccessEntry to AccessEntryNone and map the role yourself.", cluster.name)
-		}
-	})
+	r.role = importedRole(site, facts.NodeRoleName{Cluster: cluster.Name(), ExportKey: exportKey}, p.Windows)
+	s := p.spec(objects.ReaderAt(site))
+	s.Cluster = cluster.identity
+	valid := site.Check(func(l *check.List) { rules.NodeRole(l, s) })
 	if !valid {
-		p = NodeRoleProps{}
+		p, s = NodeRoleProps{}, &spec.NodeRole{Cluster: cluster.identity}
 	}
-	arn, name := r.buildRole(site, cluster, p)
-	v := entries{contract.RoleARN(exportKey): arn, contract.RoleName(exportKey): name}
+	arn, name := r.buildRole(site, p, s)
+	r.publish(site, p, arn, name, valid && !cluster.source.Invalid)
+	r.role.exists, r.role.hasEntry = s.Existing.Given(), s.WantsEntry()
+	cdkapp.Declare(site, &definedRole{view: r.role})
+	fact := cdkapp.Declare(site, &facts.NodeRole{
+		Name: r.role.name, Cluster: cluster.ref(), Role: r.role.identity(), Windows: r.role.windows,
+		LacksCNIPolicy: !s.WantsCNIPolicy() && !s.Existing.Given() && !s.Windows && !s.Policies.MayGrant(iamdoc.CNIPolicy),
+	})
+	objects.DeclareRole(site, s.Existing, fact.Role, facts.ForNodes)
+	if fact.LacksCNIPolicy {
+		r.awaitCNIRole(site, cluster)
+	}
+
+	r.buildPolicies(site, cluster, p, s)
+	r.role.source.Prerequisites = cdkapp.Dependables(r.policies)
+	if s.WantsEntry() {
+		r.buildEntry(site, cluster)
+		r.role.source.Prerequisites = append(r.role.source.Prerequisites, r.entry)
+	}
+	cluster.source.WarnOfAutoExports(site, arn)
+}
+
+func (r *NodeRole) publish(site cdkapp.Site, p NodeRoleProps, arn, name string, valid bool) {
+	key := r.role.name.ExportKey
+	v := crossstack.NewValues(map[contract.Entry]string{contract.RoleARN(key): arn, contract.RoleName(key): name})
+	v.IDs = map[contract.Entry]string{contract.RoleARN(key): "Arn", contract.RoleName(key): "Name", contract.InstanceProfile(key): "InstanceProfile"}
 	if p.InstanceProfile || p.InstanceProfileName != "" {
 		r.profile = awsiam.NewCfnInstanceProfile(r, jsii.String("InstanceProfile"), &awsiam.CfnInstanceProfileProps{
 			Roles: cdkapp.Union([]string{name}), InstanceProfileName: cdkapp.Optional(p.InstanceProfileName), Path: cdkapp.Optional(p.Path),
 		})
-		v[contract.InstanceProfile(exportKey)] = *r.profile.Ref()
-		cdkapp.ClaimProfileName(site, p.InstanceProfileName)
+		v.Entries[contract.InstanceProfile(key)] = *r.profile.Ref()
+		objects.DeclareName(site, facts.IAMName{Kind: facts.InstanceProfile, Name: p.InstanceProfileName})
 	}
-	feed := r.role.feed
-	feed.madeRole = r
-	feed.publish(v, valid && !cluster.feed.broken, map[contract.Entry]string{
-		contract.RoleARN(exportKey): "Arn", contract.RoleName(exportKey): "Name", contract.InstanceProfile(exportKey): "InstanceProfile",
-	})
-
-	r.buildPolicies(site, cluster, p)
-	feed.ready = dependables(r.policies)
-	if p.wantsEntry() {
-		r.buildEntry(site, cluster)
-		feed.ready = append(feed.ready, r.entry)
-	}
-	cluster.feed.warnIfCarried(site, append([]string{arn}, r.managed...)...)
+	r.role.source = crossstack.Publish(site, r.role.source.Subject, v, valid)
 }
 
-func (r *NodeRole) buildRole(site cdkapp.Site, cluster *clusterView, p NodeRoleProps) (arn, name string) {
-	if p.exists() {
-		arn = roleArn(p.ExistingRole, p.ExistingRoleArn)
+func (r *NodeRole) buildRole(site cdkapp.Site, p NodeRoleProps, s *spec.NodeRole) (arn, name string) {
+	if arn = s.Existing.Value(); arn != "" {
 		// RoleName comes last, because on a role imported by ARN it can be the first part of the path.
-		if name = cmp.Or(roleNameIn(arn), p.Name); name == "" {
+		if name = cmp.Or(iamdoc.RoleName(arn), p.Name); name == "" {
 			name = *p.ExistingRole.RoleName()
 		}
-		expectTrust(site, p.ExistingRole, "ec2.")
 		return arn, name
 	}
-	policies := p.policies()
-	policies.managed = append(p.defaultPolicies(cluster.family), policies.managed...)
-	r.managed = policies.managedARNs(site)
+	r.managed, r.role.attachManaged = roles.ManagedARNs(site, s.DefaultPolicies(), s.Policies.AllManaged()), r.addManaged
 	r.resource = awsiam.NewCfnRole(r, jsii.String("Resource"), &awsiam.CfnRoleProps{
-		AssumeRolePolicyDocument: values.Of(iamdoc.New(iamdoc.Trust(ec2Principals(site), "sts:AssumeRole"))),
+		AssumeRolePolicyDocument: roles.NodeTrust(site),
 		ManagedPolicyArns:        cdkapp.Union(r.managed),
 		RoleName:                 cdkapp.Optional(p.Name),
 		Path:                     cdkapp.Optional(p.Path),
-		PermissionsBoundary:      boundaryArn(site, p.PermissionsBoundary),
+		PermissionsBoundary:      roles.Boundary(site, p.PermissionsBoundary),
 	})
-	cdkapp.ClaimRoleName(site, p.Name)
+	objects.DeclareName(site, facts.IAMName{Kind: facts.IAMRole, Name: p.Name})
 	return *r.resource.AttrArn(), *r.resource.Ref()
 }
 
-func (p NodeRoleProps) wantsCNIPolicy() bool {
-	return !p.exists() && !p.NoDefaultPolicies && !p.NoCNIPolicy
-}
-
-func (p NodeRoleProps) defaultPolicies(family IPFamily) []string {
-	var policies []string
-	if !p.NoDefaultPolicies {
-		policies = append(policies, iamdoc.WorkerNodePolicy, iamdoc.RegistryPolicy)
-	}
-	if p.wantsCNIPolicy() && family == IPv4 {
-		policies = append(policies, iamdoc.CNIPolicy)
-	}
-	if p.SSM {
-		policies = append(policies, iamdoc.SSMPolicy)
-	}
-	return policies
-}
-
-// ec2Principals is what a node role trusts. Without a region, a condition picks China's extra name at deploy time.
-// Policy compared with eksctl-io/eksctl v0.230.0.
-func ec2Principals(site cdkapp.Site) iamdoc.Values {
-	stack := site.Stack
-	if stack.Region != "" {
-		return iamdoc.EC2Principals(stack.Partition())
-	}
-	return iamdoc.Values{cdkapp.Once(site, cdkapp.Key("ec2 principals", stack.Path), func() string {
-		china := awscdk.NewCfnCondition(stack.CDK, jsii.String("EkskitInChina"), &awscdk.CfnConditionProps{
-			Expression: awscdk.Fn_ConditionEquals(site.Partition(), "aws-cn"),
-		})
-		return *awscdk.Token_AsString(awscdk.Fn_ConditionIf(china.LogicalId(), iamdoc.EC2Principals("aws-cn"), iamdoc.EC2Principals("aws")), nil)
-	})}
-}
-
-func (r *NodeRole) buildPolicies(site cdkapp.Site, cluster *clusterView, p NodeRoleProps) {
+func (r *NodeRole) buildPolicies(site cdkapp.Site, cluster *clusterView, p NodeRoleProps, s *spec.NodeRole) {
 	target := r.role.target()
-	target.feed = cluster.feed
-	target.recordManaged(site, r.managed)
-	r.policies = target.attachInline(site, p.policies(), !p.exists())
-	switch {
-	case p.wantsCNIPolicy() && cluster.family == IPv6:
-		r.policies = append(r.policies, target.attachDocument(site, "Ipv6Cni", reservedPrefix+"ipv6-cni", iamdoc.IPv6CNI(site.Partition()), true))
-	case !p.wantsCNIPolicy() && !p.exists() && !p.Windows && !p.mayGrant(iamdoc.CNIPolicy):
-		r.expectCNIRole(site, cluster)
+	target.Source = cluster.source
+	target.RecordManaged(site, r.managed)
+	r.policies = target.AttachInline(site, p.policies(), !s.Existing.Given())
+	if s.WantsCNIPolicy() && cluster.IPFamily() == IPv6 {
+		r.policies = append(r.policies, target.AttachDocument(site, "Ipv6Cni", spec.ReservedPolicyPrefix+"ipv6-cni", iamdoc.IPv6CNI(site.Partition()), true))
 	}
 }
 
@@ -165,18 +137,18 @@ func (r *NodeRole) buildEntry(site cdkapp.Site, cluster *clusterView) {
 	if r.role.windows {
 		entryType = "EC2_WINDOWS"
 	}
-	arn := r.role.arn(site)
+	arn := r.role.readARN(site)
 	r.entry = awseksv2.NewCfnAccessEntry(r, jsii.String("AccessEntry"), &awseksv2.CfnAccessEntryProps{
-		ClusterName: jsii.String(cluster.feed.read(site, contract.ClusterName)), PrincipalArn: &arn, Type: &entryType,
+		ClusterName: jsii.String(cluster.source.Read(site, contract.ClusterName)), PrincipalArn: &arn, Type: &entryType,
 	})
-	claimEntry(site, cluster, arn, true)
+	cdkapp.Declare(site, &facts.Access{AccessKey: facts.AccessKey{Cluster: cluster.Name(), Principal: roles.Identify(site, arn)}, ForNodes: true})
 }
 
 // addManaged attaches more managed policies, for a NodePolicy in the role's own stack.
 func (r *NodeRole) addManaged(arns []string) {
 	current := cdkapp.OrZero(r.resource.ManagedPolicyArns()) // with whatever was set through the escape hatch
 	known := len(r.managed)
-	r.managed = distinct(append(r.managed, arns...))
+	r.managed = spec.Distinct(append(r.managed, arns...))
 	r.resource.SetManagedPolicyArns(new(append(current, cdkapp.OrZero(cdkapp.OptionalList(r.managed[known:]))...)))
 }
 
@@ -214,7 +186,7 @@ func (r *NodeRole) Grantee(scope constructs.Construct) awsiam.IPrincipal {
 func (r *NodeRole) CfnRole() awsiam.CfnRole { return r.resource }
 
 // CfnPolicies returns the inline policies that come from the role's props.
-func (r *NodeRole) CfnPolicies() []awsiam.CfnPolicy { return firstNonEmpty(r.policies) }
+func (r *NodeRole) CfnPolicies() []awsiam.CfnPolicy { return spec.FirstNonEmpty(r.policies) }
 
 // CfnAccessEntry returns the access entry, or nil when there is none.
 func (r *NodeRole) CfnAccessEntry() awseksv2.CfnAccessEntry { return r.entry }

@@ -1,15 +1,14 @@
 package eks
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 
-	"github.com/ekskit/ekskit/internal/cdkapp"
+	"github.com/ekskit/ekskit/constructs/findings"
+	"github.com/ekskit/ekskit/constructs/internal/objects"
+	"github.com/ekskit/ekskit/constructs/internal/roles"
 	"github.com/ekskit/ekskit/internal/check"
-	"github.com/ekskit/ekskit/internal/iamdoc"
-	"github.com/ekskit/ekskit/internal/token"
+	"github.com/ekskit/ekskit/internal/rules"
+	"github.com/ekskit/ekskit/internal/spec"
 )
 
 // NodeRoleProps describes an IAM role for nodes. The zero value is a new role with what nodes need and no more:
@@ -83,95 +82,29 @@ const (
 	AccessEntryNone AccessEntryChoice = "None"
 )
 
-// Validate returns every problem that can be found without an app.
+// Validate returns every error that can be found without an app.
 func (p NodeRoleProps) Validate() error { return check.Props(p, NodeRoleProps.check) }
 
-func (p NodeRoleProps) exists() bool { return p.ExistingRole != nil || p.ExistingRoleArn != "" }
-
-func (p NodeRoleProps) policies() policySet {
-	return policySet{p.ManagedPolicies, p.ManagedPolicyRefs, p.InlinePolicies, p.Statements, p.Presets}
+// Findings returns those errors and the warnings, as values.
+func (p NodeRoleProps) Findings() []findings.Finding {
+	return check.Found[findings.Finding](p, NodeRoleProps.check)
 }
 
-func (p NodeRoleProps) wantsEntry() bool {
-	return p.AccessEntry == AccessEntryCreate || p.AccessEntry == "" && !p.exists()
-}
+func (p NodeRoleProps) check(l *check.List) { rules.NodeRole(l, p.spec(objects.Reader{})) }
 
-func (p NodeRoleProps) check(l *check.List) {
-	p.policies().check(l)
-	checkRoleName(l, "Name", p.Name)
-	if token.Literal(p.Path) != "" && !iamdoc.IsPath(p.Path) {
-		l.Report(check.RolePath, "Path", "IAM refuses %q. Use at most 512 printable ASCII characters with '/' at both ends, such as /eks/.", p.Path)
-	}
-	if name := token.Literal(p.InstanceProfileName); name != "" && !iamdoc.IsName(name, 128) {
-		l.Report(check.RoleName, "InstanceProfileName", "IAM refuses %q. Use 1 to 128 letters, digits and _+=,.@-.", name)
-	}
-	checkBoundary(l, p.PermissionsBoundary)
-	checkExportKey(l, p.ExportKey)
-	check.OneOf(l, "AccessEntry", p.AccessEntry, AccessEntryCreate, AccessEntryNone)
-	checkExistingRole(l, "ExistingRole", p.ExistingRole != nil, p.ExistingRoleArn)
-	if p.exists() {
-		p.checkExisting(l)
-	} else if p.NoDefaultPolicies && !p.mayGrant(iamdoc.WorkerNodePolicy, "AmazonEKSWorkerNodeMinimalPolicy") {
-		l.Report(check.NodePoliciesMissing, "NoDefaultPolicies", "nothing here stands in for %s, without which nodes cannot join. Add it or its equivalent, or keep the defaults.", iamdoc.WorkerNodePolicy)
+func (p NodeRoleProps) spec(r objects.Reader) *spec.NodeRole {
+	existing := r.Role(p.ExistingRole, p.ExistingRoleArn)
+	return &spec.NodeRole{
+		Env: r.Env, Policies: p.policies().Spec(r), SSM: p.SSM, NoCNIPolicy: p.NoCNIPolicy, NoDefaultPolicies: p.NoDefaultPolicies,
+		Name: p.Name, Path: p.Path, PermissionsBoundary: p.PermissionsBoundary, Existing: existing, ExistingInApp: r.IsOwnRole(existing),
+		Windows: p.Windows, AccessEntry: string(p.AccessEntry), InstanceProfileName: p.InstanceProfileName, ExportKey: p.ExportKey,
 	}
 }
 
-func (p NodeRoleProps) checkExisting(l *check.List) {
-	if p.policies().hasManaged() || p.SSM {
-		refuseManagedPolicies(l, "an existing role")
-	}
-	nameless := p.ExistingRole == nil && token.In(p.ExistingRoleArn) && roleNameIn(p.ExistingRoleArn) == ""
-	if nameless && p.Name == "" {
-		l.Report(check.Required, "Name", "is missing, and the role's name cannot be read from an ARN that is a token. Give the name too.")
-	}
-	if p.Windows && p.AccessEntry == "" {
-		l.Report(check.EntryUnstated, "AccessEntry", "Windows nodes join only if the role has an EC2_WINDOWS access entry. Set AccessEntryCreate, or AccessEntryNone if it has one.")
-	}
-	refuseSet(l, check.ConflictingProps, "cannot change an existing role. Remove it, or let the library make the role.", []namedProp{
-		{"Name", p.Name != "" && !nameless && !token.IsPlaceholder(p.ExistingRoleArn)}, {"Path", p.Path != ""}, {"PermissionsBoundary", p.PermissionsBoundary != ""},
-		{"NoCNIPolicy", p.NoCNIPolicy}, {"NoDefaultPolicies", p.NoDefaultPolicies},
-	})
+func (p NodeRoleProps) policies() roles.Policies {
+	return roles.Policies{Managed: p.ManagedPolicies, Refs: p.ManagedPolicyRefs, Inline: p.InlinePolicies, Statements: p.Statements, Presets: spec.Strings(p.Presets)}
 }
 
-func refuseManagedPolicies(l *check.List, role string) {
-	l.Report(check.ManagedPolicyElsewhere, "ManagedPolicies", "CloudFormation cannot attach an existing managed policy to %s. Attach it where the role is defined, give its JSON as an inline policy, or make a NewNodeRole for these nodes.", role)
-}
-
-// checkShared is for the role that all of a cluster's nodegroups get by default.
-func (p NodeRoleProps) checkShared(l *check.List) {
-	if p.Windows {
-		l.Report(check.ConflictingProps, "Windows", "the shared role is for Linux nodes, which every cluster needs. Give Windows nodes a NewNodeRole.")
-	}
-	check.Exclusive(l, "ExportKey", p.ExportKey != "", "the shared role, whose exports have fixed names", true)
-}
-
-func (p NodeRoleProps) checkInStack(l *check.List, stack *cdkapp.Stack) {
-	p.policies().checkInStack(l, stack)
-	checkSameAccount(l, "ExistingRole", roleArn(p.ExistingRole, p.ExistingRoleArn), stack)
-}
-
-// mayGrant reports whether the props name one of some AWS managed policies, or a policy that could equal them.
-func (p NodeRoleProps) mayGrant(awsPolicies ...string) bool {
-	return p.policies().hasInline() || len(p.ManagedPolicyRefs) > 0 || slices.ContainsFunc(p.ManagedPolicies, func(policy string) bool {
-		return mayEqual(policy, awsPolicies...)
-	})
-}
-
-func mayEqual(policy string, awsPolicies ...string) bool {
-	arn, _ := iamdoc.ManagedPolicyARN(policy, "aws")
-	return !strings.Contains(arn, ":iam::aws:policy/") || slices.Contains(awsPolicies, arn[strings.LastIndex(arn, "/")+1:])
-}
-
-// namedProp is a prop and whether it is set.
-type namedProp struct {
-	name string
-	set  bool
-}
-
-func refuseSet(l *check.List, rule *check.Rule, why string, props []namedProp) {
-	for _, prop := range props {
-		if prop.set {
-			l.Report(rule, prop.name, "%s", why)
-		}
-	}
-}
+// ManagedPolicyQuotaContext is the context key that tells the library of an
+// account's raised quota of managed policies per role. Its value is a number. Default: 10.
+const ManagedPolicyQuotaContext = "ekskit:managedPoliciesPerRole"

@@ -8,12 +8,19 @@ import (
 	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/aws/jsii-runtime-go"
 
+	"github.com/ekskit/ekskit/constructs/findings"
+	"github.com/ekskit/ekskit/constructs/internal/crossstack"
+	"github.com/ekskit/ekskit/constructs/internal/objects"
+	"github.com/ekskit/ekskit/constructs/internal/roles"
 	"github.com/ekskit/ekskit/internal/cdkapp"
 	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/contract"
+	"github.com/ekskit/ekskit/internal/facts"
 	"github.com/ekskit/ekskit/internal/iamdoc"
-	"github.com/ekskit/ekskit/internal/kube"
+	"github.com/ekskit/ekskit/internal/rules"
+	"github.com/ekskit/ekskit/internal/spec"
 	"github.com/ekskit/ekskit/internal/token"
+	"github.com/ekskit/ekskit/internal/values"
 )
 
 // PodIdentityProps gives the pods of one service account an IAM role.
@@ -60,54 +67,33 @@ type PodIdentityProps struct {
 	OIDCProviderArn string
 }
 
-// Validate returns every problem that can be found without an app.
+// Validate returns every error that can be found without an app.
 func (p PodIdentityProps) Validate() error { return check.Props(p, PodIdentityProps.check) }
 
-func (p PodIdentityProps) exists() bool { return p.ExistingRole != nil || p.ExistingRoleArn != "" }
-
-func (p PodIdentityProps) usesIRSA() bool { return p.IRSA || p.OIDCProviderArn != "" }
-
-func (p PodIdentityProps) policies() policySet {
-	return policySet{p.ManagedPolicies, p.ManagedPolicyRefs, p.InlinePolicies, p.Statements, p.Presets}
+// Findings returns those errors and the warnings, as values.
+func (p PodIdentityProps) Findings() []findings.Finding {
+	return check.Found[findings.Finding](p, PodIdentityProps.check)
 }
 
-func (p PodIdentityProps) check(l *check.List) {
-	kube.CheckNamespace(l, "Namespace", p.Namespace)
-	kube.CheckObjectName(l, "ServiceAccount", p.ServiceAccount)
-	p.policies().check(l)
-	check.Tags(l, "Tags", p.Tags)
-	checkRoleName(l, "RoleName", p.RoleName)
-	checkBoundary(l, p.PermissionsBoundary)
-	checkExistingRole(l, "ExistingRole", p.ExistingRole != nil, p.ExistingRoleArn)
-	if arn, visible := iamdoc.ParseARN(p.OIDCProviderArn); (visible || token.Literal(p.OIDCProviderArn) != "") && !arn.IsIAM("oidc-provider") {
-		l.Report(check.ARNSyntax, "OIDCProviderArn", "%q is not the ARN of an IAM OIDC provider. Give the one that `aws iam list-open-id-connect-providers` lists for the cluster.", p.OIDCProviderArn)
-	} else {
-		check.Expanded(l, "OIDCProviderArn", p.OIDCProviderArn)
+func (p PodIdentityProps) check(l *check.List) { rules.PodIdentity(l, p.spec(objects.Reader{})) }
+
+func (p PodIdentityProps) spec(r objects.Reader) *spec.PodIdentity {
+	return &spec.PodIdentity{
+		Env: r.Env, Namespace: p.Namespace, ServiceAccount: p.ServiceAccount, Policies: p.policies().Spec(r), Tags: p.Tags,
+		RoleName: p.RoleName, PermissionsBoundary: p.PermissionsBoundary, Existing: r.Role(p.ExistingRole, p.ExistingRoleArn),
+		IRSA: p.IRSA || p.OIDCProviderArn != "", OIDCProviderArn: p.OIDCProviderArn,
 	}
-	if !p.exists() {
-		return
-	}
-	if p.policies().hasManaged() {
-		refuseManagedPolicies(l, "an existing role")
-	}
-	refuseSet(l, check.ConflictingProps, "cannot change an existing role. Remove it, or let the library make the role.", []namedProp{
-		{"RoleName", p.RoleName != ""}, {"PermissionsBoundary", p.PermissionsBoundary != ""},
-	})
 }
 
-func (p PodIdentityProps) checkInStack(l *check.List, stack *cdkapp.Stack) {
-	p.policies().checkInStack(l, stack)
-	// IRSA reaches a role in another account, which only a policy cannot.
-	if !p.usesIRSA() || p.policies().hasInline() || len(p.Presets) > 0 {
-		checkSameAccount(l, "ExistingRole", roleArn(p.ExistingRole, p.ExistingRoleArn), stack)
-	}
+func (p PodIdentityProps) policies() roles.Policies {
+	return roles.Policies{Managed: p.ManagedPolicies, Refs: p.ManagedPolicyRefs, Inline: p.InlinePolicies, Statements: p.Statements, Presets: spec.Strings(p.Presets)}
 }
 
 // PodIdentity is an IAM role and its association with a Kubernetes service account.
 type PodIdentity struct {
 	constructs.Construct
 	site        cdkapp.Site
-	target      policyTarget
+	target      roles.Target
 	role        awsiam.CfnRole
 	policies    []awsiam.CfnPolicy
 	association awseksv2.CfnPodIdentityAssociation
@@ -118,104 +104,91 @@ type PodIdentity struct {
 func NewPodIdentity(scope constructs.Construct, id string, cluster ICluster, props *PodIdentityProps) *PodIdentity {
 	i := &PodIdentity{}
 	site, p := cdkapp.Init(i, scope, id), cdkapp.Props(props)
-	c := viewOf(site, cluster)
-	if !site.Check(func(l *check.List) { p.check(l); p.checkInStack(l, site.Stack) }) {
-		p = PodIdentityProps{Namespace: placeholder, ServiceAccount: site.Path}
+	c, s := viewOf(site, cluster), p.spec(objects.ReaderAt(site))
+	if !site.Check(func(l *check.List) { rules.PodIdentity(l, s) }) {
+		p, s = PodIdentityProps{}, &spec.PodIdentity{Namespace: crossstack.Missing, ServiceAccount: site.Path}
 	}
-	if i.buildRole(site, c, p); !p.usesIRSA() {
+	if i.buildRole(site, c, p, s); !s.IRSA {
 		i.association = awseksv2.NewCfnPodIdentityAssociation(i, jsii.String("Resource"), &awseksv2.CfnPodIdentityAssociationProps{
-			ClusterName: jsii.String(c.feed.read(site, contract.ClusterName)),
-			Namespace:   &p.Namespace, ServiceAccount: &p.ServiceAccount, RoleArn: jsii.String(i.RoleArn()),
+			ClusterName: jsii.String(c.source.Read(site, contract.ClusterName)),
+			Namespace:   &s.Namespace, ServiceAccount: &s.ServiceAccount, RoleArn: jsii.String(i.RoleArn()),
 		})
 	}
-	i.declare(c, p)
+	i.declare(c, s)
 	return i
 }
 
-func (i *PodIdentity) buildRole(site cdkapp.Site, cluster *clusterView, p PodIdentityProps) {
+func (i *PodIdentity) buildRole(site cdkapp.Site, cluster *clusterView, p PodIdentityProps, s *spec.PodIdentity) {
 	i.site = site
-	tagAll(i, p.Tags)
-	arn := roleArn(p.ExistingRole, p.ExistingRoleArn)
-	name, identity := roleNameIn(arn), arn
-	if token.IsPlaceholder(arn) {
-		identity = "the role of " + site.Path
+	cdkapp.TagAll(i, s.Tags)
+	arn, managed := s.Existing.Value(), roles.ManagedARNs(site, s.Policies.AllManaged())
+	name, identity := iamdoc.RoleName(arn), roles.Identify(site, arn)
+	if arn == "" || token.IsPlaceholder(arn) {
+		identity = facts.Role{Path: site.Path}
 	}
-	managed := p.policies().managedARNs(site)
 	switch {
-	case !p.exists():
+	case !s.Existing.Given():
 		i.role = awsiam.NewCfnRole(i, jsii.String("Role"), &awsiam.CfnRoleProps{
-			AssumeRolePolicyDocument: p.trustPolicy(site, cluster), ManagedPolicyArns: cdkapp.Union(managed),
-			RoleName: cdkapp.Optional(p.RoleName), PermissionsBoundary: boundaryArn(site, p.PermissionsBoundary),
+			AssumeRolePolicyDocument: podTrust(site, cluster, s), ManagedPolicyArns: cdkapp.Union(managed),
+			RoleName: cdkapp.Optional(s.RoleName), PermissionsBoundary: roles.Boundary(site, s.PermissionsBoundary),
 		})
-		cdkapp.ClaimRoleName(site, p.RoleName)
-		arn, name, identity = *i.role.AttrArn(), *i.role.Ref(), "the role of "+site.Path
+		objects.DeclareName(site, facts.IAMName{Kind: facts.IAMRole, Name: s.RoleName})
+		arn, name = *i.role.AttrArn(), *i.role.Ref()
+		roles.Alias(site, arn, identity)
 	case name == "" && p.ExistingRole != nil:
 		name = *p.ExistingRole.RoleName()
 	}
-	i.target = policyTarget{
-		key: "pod " + site.PathInStack(), identity: identity, feed: cluster.feed,
-		arn: func(cdkapp.Site) string { return arn },
-		name: func(reader cdkapp.Site) string {
+	i.target = roles.Target{
+		Key: "pod " + site.PathInStack(), Role: identity, Source: cluster.source,
+		ARN: func(cdkapp.Site) string { return arn },
+		Name: func(reader cdkapp.Site) string {
 			if name == "" {
-				reader.Check(func(l *check.List) {
-					l.Report(check.LiteralNeeded, "ExistingRoleArn", "is a token, which hides the role's name, and a policy needs that. Pass ExistingRole instead.")
-				})
+				reader.Check(rules.HiddenRoleName)
 			}
-			return cmp.Or(name, placeholder)
+			return cmp.Or(name, crossstack.Missing)
 		},
 	}
-	i.target.recordManaged(site, managed)
-	i.policies = i.target.attachInline(site, p.policies(), !p.exists())
-	cluster.feed.warnIfCarried(site, arn)
+	i.target.RecordManaged(site, managed)
+	i.policies = i.target.AttachInline(site, p.policies(), !s.Existing.Given())
+	cluster.source.WarnOfAutoExports(site, arn)
 }
 
-func serviceAccountKey(cluster *clusterView, namespace, name string) string {
-	return namespace + "/" + name + " on " + cluster.name
-}
-
-func (i *PodIdentity) declare(cluster *clusterView, p PodIdentityProps) {
-	site, account := i.site, serviceAccountKey(cluster, p.Namespace, p.ServiceAccount)
-	if other, taken := cdkapp.First[*PodIdentity](site, account); taken && (p.usesIRSA() || !cdkapp.Claimed(site, "the Pod Identity of "+account)) {
-		site.Check(func(l *check.List) {
-			l.Report(check.DeclaredTwice, "", "the service account %s also gets a role at %s, and its pods use only one. Merge their policies, unless you are moving it from one to the other.", account, other.Site.Path)
-		})
-	}
-	cdkapp.Declare(site, account, i)
+func podTrust(site cdkapp.Site, cluster *clusterView, s *spec.PodIdentity) values.Tree {
 	switch {
-	case !p.usesIRSA():
-		cdkapp.Claim(site, "the Pod Identity of "+account, "A service account has one association: merge their policies.")
-		expectTrust(site, p.ExistingRole, "pods.eks.")
-		site.Later(func(l *check.List) { checkAgent(l, site, cluster) })
-	case p.OIDCProviderArn == "":
-		site.ExpectOIDCProvider(cluster.name)
+	case !s.IRSA:
+		return roles.PodTrust(cluster.source.Read(site, contract.ClusterARN), s)
+	case s.OIDCProviderArn != "":
+		return roles.WebIdentityTrust(site, s.OIDCProviderArn, s)
+	default:
+		return roles.WebIdentityTrust(site, cluster.OIDCProviderArn(site.Construct), s)
 	}
 }
 
-func checkAgent(l *check.List, site cdkapp.Site, cluster *clusterView) {
-	source, agent := cluster.feed.source(), addonClaim(cluster, podIdentityAgent)
+func (i *PodIdentity) declare(cluster *clusterView, s *spec.PodIdentity) {
+	fact := cdkapp.Declare(i.site, &facts.PodIdentity{Cluster: cluster.ref(), Namespace: s.Namespace, ServiceAccount: s.ServiceAccount, IRSA: s.IRSA})
+	cdkapp.Declare(i.site, &identityResources{account: fact.Key(), identity: i})
 	switch {
-	case source == nil || source.broken || cdkapp.Claimed(site, agent) || cdkapp.Claimed(source.site, agent):
-	case source.madeCluster != nil:
-		l.Report(check.AgentMissing, "", "the cluster %s disables the Pod Identity agent, without which pods get no credentials. Keep CoreAddons.PodIdentityAgent, or acknowledge this if you install the agent yourself.", cluster.name)
-	case source.published:
-		l.Report(check.AgentUnseen, "", "pods get no credentials without the Pod Identity agent, which CDK's clusters lack at first. Add %s with NewAddon, or acknowledge this if it is there.", podIdentityAgent)
+	case !s.IRSA:
+		objects.DeclareRole(i.site, s.Existing, i.target.Role, facts.ForPods)
+	case s.OIDCProviderArn == "":
+		cdkapp.Declare(i.site, &facts.OIDCUse{ClusterRef: cluster.ref()})
 	}
 }
 
 // RoleArn returns the role's ARN. If another stack uses the ARN, CDK exports it.
-func (i *PodIdentity) RoleArn() string { return i.target.arn(i.site) }
+func (i *PodIdentity) RoleArn() string { return i.target.ARN(i.site) }
 
 // RoleName returns the role's name. If another stack uses the name, CDK exports it.
-func (i *PodIdentity) RoleName() string { return i.target.name(i.site) }
+func (i *PodIdentity) RoleName() string { return i.target.Name(i.site) }
 
 // Grantee returns the role as the target of CDK's Grant methods. The policy is created in the PodIdentity's stack.
-func (i *PodIdentity) Grantee() awsiam.IPrincipal { return i.target.grantee(i.site, nil) }
+func (i *PodIdentity) Grantee() awsiam.IPrincipal { return i.target.Grantee(i.site, nil) }
 
 // CfnRole returns the role, or nil when an existing role is used.
 func (i *PodIdentity) CfnRole() awsiam.CfnRole { return i.role }
 
 // CfnPolicies returns the inline policies that come from the props.
-func (i *PodIdentity) CfnPolicies() []awsiam.CfnPolicy { return firstNonEmpty(i.policies) }
+func (i *PodIdentity) CfnPolicies() []awsiam.CfnPolicy { return spec.FirstNonEmpty(i.policies) }
 
 // CfnAssociation returns the association, or nil under IRSA or when an add-on owns it.
 func (i *PodIdentity) CfnAssociation() awseksv2.CfnPodIdentityAssociation { return i.association }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/ekskit/ekskit/internal/cdkapp"
 	"github.com/ekskit/ekskit/internal/network"
+	"github.com/ekskit/ekskit/internal/spec"
 )
 
 // vpcBuilder makes a cluster's own VPC from plain resources. CDK's Vpc would look up zones as soon as the stack
@@ -36,28 +37,28 @@ type tier struct {
 }
 
 type builtSubnet struct {
-	Subnet
+	spec.Subnet
 	scope      constructs.Construct
 	routeTable *string
 }
 
-func newVpc(scope constructs.Construct, cluster *clusterView, props VpcProps) clusterNetwork {
-	block, _ := props.block()
-	b := &vpcBuilder{scope: constructs.NewConstruct(scope, jsii.String("Vpc")), clusterName: cluster.name}
-	b.addVpc(block, cluster.family)
-	zones := props.zones()
+func newVpc(scope constructs.Construct, cluster *clusterView, s *spec.Cluster) clusterNetwork {
+	block, props := s.Block(), s.NewVpc
+	b := &vpcBuilder{scope: constructs.NewConstruct(scope, jsii.String("Vpc")), clusterName: cluster.Name()}
+	b.addVpc(block, cluster.IPFamily())
+	zones := zonesOf(props)
 	if len(props.Zones) > 0 {
 		cdkapp.Acknowledge(b.scope, "W3010", "NewVpc.Zones names the zones on purpose")
 	}
 	public := b.addTier(block, zones, tier{"Public", 1, func(z network.Zone) netip.Prefix { return z.Public },
 		map[string]string{"kubernetes.io/role/elb": "1"}})
 	private := b.addTier(block, zones, tier{"Private", 0, func(z network.Zone) netip.Prefix { return z.Private },
-		map[string]string{"kubernetes.io/role/internal-elb": "1", "karpenter.sh/discovery": cluster.name}})
+		map[string]string{"kubernetes.io/role/internal-elb": "1", "karpenter.sh/discovery": cluster.Name()}})
 	controlPlane := b.addTier(block, zones, tier{"ControlPlane", 2, func(z network.Zone) netip.Prefix { return z.ControlPlane }, nil})
-	b.addInternetAccess(public, private, props.NAT)
+	b.addInternetAccess(public, private, NAT(props.NAT))
 
-	n := clusterNetwork{resource: b.vpc, vpcID: *b.vpc.Ref(), block: block, routes: b.routes, controlPlane: described(controlPlane)}
-	n.nodeSubnets = nodeSubnets{private: described(private), public: described(public), byPosition: true}
+	n := clusterNetwork{resource: b.vpc, vpcID: *b.vpc.Ref(), routes: b.routes, controlPlane: described(controlPlane)}
+	n.nodes = spec.NodeSubnets{Private: described(private), Public: described(public)}
 	zones = slices.Clone(zones)
 	n.vpc = sync.OnceValue(func() awsec2.IVpc { return b.view(block, zones, public, private) })
 	return n
@@ -67,8 +68,8 @@ func newVpc(scope constructs.Construct, cluster *clusterView, props VpcProps) cl
 func (b *vpcBuilder) view(block netip.Prefix, zones []string, public, private []builtSubnet) awsec2.IVpc {
 	vpc := awsec2.Vpc_FromVpcAttributes(b.scope, jsii.String("View"), &awsec2.VpcAttributes{
 		VpcId: b.vpc.Ref(), VpcCidrBlock: jsii.String(block.String()), AvailabilityZones: jsii.Strings(zones...),
-		PublicSubnetIds: jsii.Strings(idsOf(described(public))...), PublicSubnetRouteTableIds: routeTables(public),
-		PrivateSubnetIds: jsii.Strings(idsOf(described(private))...), PrivateSubnetRouteTableIds: routeTables(private),
+		PublicSubnetIds: jsii.Strings(spec.SubnetIDs(described(public))...), PublicSubnetRouteTableIds: routeTables(public),
+		PrivateSubnetIds: jsii.Strings(spec.SubnetIDs(described(private))...), PrivateSubnetRouteTableIds: routeTables(private),
 	})
 	// An import has nothing to wait for, so a load balancer would race the internet gateway.
 	waiters := []constructs.IDependable{vpc.InternetConnectivityEstablished()}
@@ -83,7 +84,7 @@ func (b *vpcBuilder) view(block netip.Prefix, zones []string, public, private []
 	return vpc
 }
 
-func (v VpcProps) zones() []string {
+func zonesOf(v spec.NewVpc) []string {
 	if len(v.Zones) > 0 {
 		return v.Zones
 	}
@@ -131,7 +132,7 @@ func (b *vpcBuilder) addTier(block netip.Prefix, zones []string, t tier) []built
 		if b.ipv6Block != nil {
 			subnet.AddResourceDependency(b.ipv6Block, nil)
 		}
-		subnets[i] = builtSubnet{Subnet: Subnet{ID: *subnet.Ref(), Zone: zone}, scope: scope}
+		subnets[i] = builtSubnet{Subnet: spec.Subnet{ID: *subnet.Ref(), Zone: zone}, scope: scope}
 		if t.tags != nil { // the control plane keeps the VPC's main table, with local routes only
 			b.addRouteTable(&subnets[i], name)
 		}
@@ -193,8 +194,8 @@ func (b *vpcBuilder) addNAT(subnet builtSubnet, attachment awscdk.CfnResource) *
 	}).Ref()
 }
 
-func described(subnets []builtSubnet) []Subnet {
-	list := make([]Subnet, len(subnets))
+func described(subnets []builtSubnet) []spec.Subnet {
+	list := make([]spec.Subnet, len(subnets))
 	for i, subnet := range subnets {
 		list[i] = subnet.Subnet
 	}

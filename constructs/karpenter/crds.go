@@ -33,7 +33,7 @@ const (
 func (k *Karpenter) keepCRDOwnership() {
 	owned := values.Tree{"metadata": values.Tree{
 		"labels":      values.Tree{managedByLabel: "Helm"},
-		"annotations": values.Tree{releaseNameAnnotation: crdRelease, releaseNamespaceAnnotation: k.namespace},
+		"annotations": values.Tree{releaseNameAnnotation: crdRelease, releaseNamespaceAnnotation: k.installer.Namespace},
 	}}
 	// An apply leaves a field that a second manager has. Writing the value that a field already holds does not make
 	// one its manager, so the entry is added directly.
@@ -46,7 +46,7 @@ func (k *Karpenter) keepCRDOwnership() {
 		}},
 	}}
 	release := k.crdChart.Node().DefaultChild()
-	for _, crd := range k.plan.version.CRDs() {
+	for _, crd := range k.release.CRDs() {
 		scope := newCRDScope(k.crdChart, crd)
 		// This matters only where Helm 4 has already removed the metadata. It comes first because a manager of a
 		// missing field would conflict with the CRD chart's next upgrade.
@@ -58,13 +58,13 @@ func (k *Karpenter) keepCRDOwnership() {
 
 // restoreWebhookNamespace acts after the controller's chart, which would fail on a value that another manager has.
 func (k *Karpenter) restoreWebhookNamespace() {
-	if !k.plan.version.HasConversionWebhook() || k.namespace == bundledWebhookNamespace {
+	if !k.release.HasConversionWebhook() || k.installer.Namespace == bundledWebhookNamespace {
 		return
 	}
-	service := values.Tree{"service": values.Tree{"namespace": k.namespace}}
+	service := values.Tree{"service": values.Tree{"namespace": k.installer.Namespace}}
 	conversion := values.Tree{"spec": values.Tree{"conversion": values.Tree{"webhook": values.Tree{"clientConfig": service}}}}
 	release := k.chart.Node().DefaultChild()
-	for _, crd := range k.plan.version.CRDs() {
+	for _, crd := range k.release.CRDs() {
 		k.patchCRD(newCRDScope(k.chart, crd), "Webhook", crd, awseksv2.PatchType_MERGE, conversion).Node().AddDependency(release)
 	}
 }
@@ -77,7 +77,7 @@ func newCRDScope(chart awseksv2.HelmChart, crd string) constructs.Construct {
 // patchCRD retains the patch: there is nothing to undo, and a delete would fail on a CRD that a downgrade has removed.
 func (k *Karpenter) patchCRD(scope constructs.Construct, id, crd string, kind awseksv2.PatchType, patch values.Tree) awseksv2.KubernetesPatch {
 	return awseksv2.NewKubernetesPatch(scope, &id, &awseksv2.KubernetesPatchProps{
-		Cluster: k.kubectl, ResourceName: jsii.String("customresourcedefinition/" + crd),
+		Cluster: k.installer.Kubectl, ResourceName: jsii.String("customresourcedefinition/" + crd),
 		PatchType: kind, ApplyPatch: &patch, RestorePatch: &values.Tree{}, RemovalPolicy: awscdk.RemovalPolicy_RETAIN,
 	})
 }

@@ -6,16 +6,14 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awseksv2"
 
-	"github.com/ekskit/ekskit/constructs/eks"
 	"github.com/ekskit/ekskit/constructs/internal/controller"
 	"github.com/ekskit/ekskit/constructs/kubectl"
+	"github.com/ekskit/ekskit/internal/catalog"
+	releases "github.com/ekskit/ekskit/internal/karpenter"
 	"github.com/ekskit/ekskit/internal/values"
 )
 
-const (
-	repository = "oci://public.ecr.aws/karpenter/"
-	crdRelease = name + "-crd"
-)
+var crdRelease = name + "-crd"
 
 type helmValues struct {
 	Settings struct {
@@ -40,18 +38,18 @@ const webhookPort = 8443
 
 // reservedValues are the Helm values that must match the AWS resources. The tag picks the policy that the controller needs.
 func reservedValues(cluster, queue, tag string) map[string]string {
-	return map[string]string{"settings.clusterName": cluster, "settings.interruptionQueue": queue, "serviceAccount.name": name, "controller.image.tag": tag}
+	return map[string]string{"settings.clusterName": cluster, "settings.interruptionQueue": queue, "serviceAccount.name": catalog.Karpenter.ServiceAccount(), "controller.image.tag": tag}
 }
 
 func (k *Karpenter) values(region string) values.Tree {
-	v := helmValues{ServiceAccount: controller.ServiceAccount{Name: name, Annotations: k.annotations}}
-	v.Settings.ClusterName, v.Settings.InterruptionQueue = k.cluster.Name(), k.queueName
+	v := helmValues{ServiceAccount: k.installer.ServiceAccount()}
+	v.Settings.ClusterName, v.Settings.InterruptionQueue = k.installer.Cluster.Name(), k.queueName
 	size := map[string]string{"cpu": "1", "memory": "1Gi"}
 	v.Controller.Resources = map[string]map[string]string{"requests": size, "limits": size}
-	if k.plan.version.HasConversionWebhook() {
+	if k.release.HasConversionWebhook() {
 		v.Webhook = &webhook{Enabled: true, Port: webhookPort}
 	}
-	return withRegion(values.Merge(values.Of(v), k.plan.values), region)
+	return withRegion(values.Merge(values.Of(v), k.installer.Overrides), region)
 }
 
 // withRegion adds AWS_REGION to the user's variables. Without it the controller may ask the metadata service, which
@@ -70,40 +68,34 @@ func withRegion(v values.Tree, region string) values.Tree {
 }
 
 func (k *Karpenter) crdValues() values.Tree {
-	if !k.plan.version.HasConversionWebhook() {
+	if !k.release.HasConversionWebhook() {
 		return values.Tree{}
 	}
-	return values.Of(map[string]webhook{"webhook": {true, webhookPort, name, k.namespace}})
+	return values.Of(map[string]webhook{"webhook": {true, webhookPort, name, k.installer.Namespace}})
 }
 
 // HelmValues returns the values for the karpenter chart as YAML with no tokens, for a release named karpenter. The
 // values include the region only when the stack has one. Install the chart without its CRDs (helm --skip-crds).
 func (k *Karpenter) HelmValues() string {
-	return controller.ForGitOps(k.site, k.values(k.site.Stack.Region))
+	return k.installer.ForGitOps(k.values(k.installer.Site.Stack.Region))
 }
 
 // CRDHelmValues returns the values for the karpenter-crd chart, which must be installed first.
-func (k *Karpenter) CRDHelmValues() string { return controller.ForGitOps(k.site, k.crdValues()) }
+func (k *Karpenter) CRDHelmValues() string { return k.installer.ForGitOps(k.crdValues()) }
 
 // install orders everything so that on destroy the controller outlives the nodes and classes that it must clean up.
 func (k *Karpenter) install(props *kubectl.Props) {
-	kube := kubectl.New(k, "Kubectl", k.cluster, props)
-	chart := func(id, chartName string, v values.Tree) awseksv2.HelmChart {
-		return controller.Chart{
-			Name: chartName, Repository: repository + chartName, Version: k.plan.version.Chart(), Namespace: k.namespace, Values: v,
-		}.Install(k.site, id, kube)
-	}
+	i := &k.installer
+	i.AddKubectl(props)
 	// The controller's chart installs CRDs once and never upgrades them.
-	k.kubectl, k.crdChart = kube, chart("Crds", crdRelease, k.crdValues())
-	k.crdChart.Node().AddDependency(k.needs...)
+	k.crdChart = i.Install("Crds", controller.Chart{Name: crdRelease, Version: k.release.Chart(), Values: k.crdValues()})
 	k.keepCRDOwnership()
-	k.chart = chart("Chart", name, k.values(*awscdk.Aws_REGION()))
-	k.chart.Node().AddDependency(append(k.needs, k.crdChart)...)
-	eks.WaitForNodes(k.chart, k.cluster)
+	k.chart = i.InstallController(k.release.Chart(), k.values(*awscdk.Aws_REGION()), releases.Spread(i.Overrides))
+	k.chart.Node().AddDependency(k.crdChart)
 	k.restoreWebhookNamespace()
 
 	apply := func(m manifest) awseksv2.KubernetesManifest {
-		applied := controller.Apply(k.site, m.kind+"-"+m.name, kube, m.tree)
+		applied := i.Apply(m.kind+"-"+m.name, m.tree)
 		applied.Node().AddDependency(k.chart)
 		return applied
 	}

@@ -23,123 +23,113 @@ import (
 
 	"github.com/ekskit/ekskit/constructs/eks"
 	"github.com/ekskit/ekskit/constructs/internal/controller"
-	"github.com/ekskit/ekskit/constructs/internal/required"
+	"github.com/ekskit/ekskit/constructs/internal/roles"
+	"github.com/ekskit/ekskit/internal/catalog"
 	"github.com/ekskit/ekskit/internal/cdkapp"
 	"github.com/ekskit/ekskit/internal/check"
+	"github.com/ekskit/ekskit/internal/facts"
 	"github.com/ekskit/ekskit/internal/iamdoc"
 	releases "github.com/ekskit/ekskit/internal/karpenter"
-	"github.com/ekskit/ekskit/internal/kube"
+	"github.com/ekskit/ekskit/internal/spec"
 	"github.com/ekskit/ekskit/internal/token"
 	"github.com/ekskit/ekskit/internal/values"
 )
 
-// name is the service account, the Helm release and the start of resource names.
-const name = "karpenter"
+// name is the Helm release and the start of resource names.
+var name = catalog.Karpenter.Name
 
 // Karpenter is the controller's role and policies, the nodes' role, the interruption queue and, on request, the charts.
 type Karpenter struct {
 	constructs.Construct
-	site    cdkapp.Site
-	cluster eks.ICluster
-	plan    plan
+	installer controller.Installer
+	release   releases.Version
 
-	namespace, queueName, profileName string
-	annotations                       map[string]string
-	pools, classes                    []manifest
-	manifestsTaken                    bool
+	queueName, profileName string
+	pools, classes         []manifest
+	manifestsTaken         bool
 
 	nodeRole *eks.NodeRole
 	queue    awssqs.CfnQueue
-	identity *eks.PodIdentity
 	policies []awsiam.CfnManagedPolicy
 	chart    awseksv2.HelmChart
 	crdChart awseksv2.HelmChart
-	kubectl  awseksv2.ICluster
-	// needs is what must exist for as long as the controller runs.
-	needs []constructs.IDependable
 }
 
 // New defines Karpenter for a cluster, in any stack. The controller itself needs nodes from a nodegroup.
 func New(scope constructs.Construct, id string, cluster eks.ICluster, props *Props) *Karpenter {
-	k := &Karpenter{}
-	k.site = cdkapp.Init(k, scope, id)
-	k.cluster = required.Cluster(k, cluster)
-	p := cdkapp.Props(props)
-	if !k.site.Check(func(l *check.List) {
-		k.plan = p.plan(l, kube.ParseMinor(k.cluster.Version()))
-		if arn, _ := iamdoc.ParseARN(p.ExistingRoleArn); cdkapp.Differ(arn.Account, k.site.Stack.Account) {
-			l.Report(check.OtherAccount, "ExistingRoleArn", "%s is in another account than this stack's, %s. Use one from the same account.", p.ExistingRoleArn, k.site.Stack.Account)
-		}
-	}) {
+	k, p := &Karpenter{}, cdkapp.Props(props)
+	k.installer = controller.New(k, scope, id, cluster, catalog.Karpenter)
+	i := &k.installer
+	var pl plan
+	if !i.Site.Check(func(l *check.List) { pl = p.plan(l, l.ErrorsOnly(), i.Spec()) }) {
 		p = Props{Version: releases.Newest().String()} // build something, so that the rest of the program runs
-		k.plan = p.plan(new(check.List), 0)
+		pl = p.plan(new(check.List), new(check.List), spec.Controller{})
 	}
-	cdkapp.Claim(k.site, "Karpenter for "+k.cluster.Name(), "A cluster has one: use AlsoAllow for a second version.")
-	k.namespace = p.identity().Namespace
+	k.release, k.queueName = pl.Version, controller.Name(name, i.Cluster.Name(), 80)
+	i.Configure(p.shared(), pl.overrides, reservedValues(i.Cluster.Name(), k.queueName, k.release.Chart()))
 
 	k.buildNodeRole(p)
-	k.buildQueue()
-	k.buildPolicies(k.buildController(p))
-	k.renderManifests(p)
-	controller.WarnOfReplaced(k.site, k.plan.values, reservedValues(k.cluster.Name(), k.queueName, k.plan.version.Chart()))
+	k.buildQueue(pl.Allowed)
+	role := k.buildController(p)
+	k.buildPolicies(role, pl.Generations)
+	k.renderManifests(pl)
+	k.declare(pl, role.identity)
 	if p.Kubectl != nil {
 		k.install(p.Kubectl)
-		k.expectRoomForReplicas()
 	}
 	// Also what lets test/changes see an upgrade when GitOps installs the chart.
-	awscdk.NewCfnOutput(k, jsii.String("KarpenterVersion"), &awscdk.CfnOutputProps{Value: jsii.String(k.plan.version.String())})
+	awscdk.NewCfnOutput(k, jsii.String("KarpenterVersion"), &awscdk.CfnOutputProps{Value: jsii.String(k.release.String())})
 	return k
 }
 
 // buildNodeRole makes the instance profile too: one that Karpenter made would keep the role from being deleted.
 func (k *Karpenter) buildNodeRole(p Props) {
-	role := p.NodeRole
-	role.InstanceProfileName = cmp.Or(role.InstanceProfileName, controller.Name(name, k.cluster.Name(), 128))
-	if role.ExistingRole == nil && role.ExistingRoleArn == "" {
+	i, role := &k.installer, p.NodeRole
+	role.InstanceProfileName = cmp.Or(role.InstanceProfileName, controller.Name(name, i.Cluster.Name(), 128))
+	if !p.hasExistingNodeRole() {
 		role.PermissionsBoundary = cmp.Or(role.PermissionsBoundary, p.PermissionsBoundary)
-	} else if role.AccessEntry == "" {
-		k.site.Check(func(l *check.List) {
-			l.Report(check.EntryUnstated, "NodeRole.AccessEntry", "EKS makes no access entry for Karpenter's nodes, and they join only if the role has one. Set AccessEntryCreate, or AccessEntryNone if it has one.")
-		})
 	}
-	k.profileName, k.nodeRole = role.InstanceProfileName, eks.NewNodeRole(k, "NodeRole", k.cluster, &role)
-	k.needs = append(k.needs, k.nodeRole)
+	k.profileName, k.nodeRole = role.InstanceProfileName, eks.NewNodeRole(k, "NodeRole", i.Cluster, &role)
+	i.Needs = append(i.Needs, k.nodeRole)
 }
 
-// buildController returns the name of the controller's role.
-func (k *Karpenter) buildController(p Props) string {
+// controllerRole is the role that gets the controller's policies.
+type controllerRole struct {
+	name     string
+	identity facts.Role
+}
+
+func (k *Karpenter) buildController(p Props) controllerRole {
+	i := &k.installer
 	if p.ExistingRoleArn == "" {
-		k.identity, k.annotations = controller.NewIdentity(k.site, k.cluster, p.identity())
-		k.needs = append(k.needs, k.identity)
-		return k.identity.RoleName()
+		i.AddIdentity(p.shared().Identity(i.Record))
+		return controllerRole{i.Identity.RoleName(), roles.Identify(i.Site, i.Identity.RoleArn())}
 	}
 	arn, _ := iamdoc.ParseARN(p.ExistingRoleArn)
-	role := cmp.Or(arn.Name(), token.Placeholder)
+	role := controllerRole{cmp.Or(arn.Name(), token.Placeholder), roles.Identify(i.Site, p.ExistingRoleArn)}
 	if len(p.Statements) > 0 {
 		document := awsiam.NewPolicyDocument(&awsiam.PolicyDocumentProps{Statements: &p.Statements})
-		k.addPolicy("Statements", role, &awsiam.CfnManagedPolicyProps{PolicyDocument: document})
+		k.addPolicy("Statements", role, &awsiam.CfnManagedPolicyProps{PolicyDocument: document}, roles.Renderer(i.Site, document))
 	}
 	return role
 }
 
 // buildPolicies gives each generation resources of its own, so that a step of an upgrade only adds or only removes.
-func (k *Karpenter) buildPolicies(role string) {
+func (k *Karpenter) buildPolicies(role controllerRole, generations []string) {
 	scope := releases.Scope{
-		Partition: k.site.Partition(), Region: *awscdk.Aws_REGION(), Account: *awscdk.Aws_ACCOUNT_ID(),
-		ClusterName: k.cluster.Name(), NodeRoleArn: k.nodeRole.Arn(k), QueueArn: *k.queue.AttrArn(),
+		Partition: k.installer.Site.Partition(), Region: *awscdk.Aws_REGION(), Account: *awscdk.Aws_ACCOUNT_ID(),
+		ClusterName: k.installer.Cluster.Name(), NodeRoleArn: k.nodeRole.Arn(k), QueueArn: *k.queue.AttrArn(),
 	}
-	for _, generation := range k.plan.generations {
+	for _, generation := range generations {
 		ec2, other := releases.Policies(generation, scope)
 		for i, document := range []iamdoc.Document{ec2, other} {
 			part := []string{"Ec2", "Other"}[i]
 			k.addPolicy("Policy"+logicalName(generation)+part, role, &awsiam.CfnManagedPolicyProps{
 				PolicyDocument: values.Of(document),
 				Description:    jsii.String("Karpenter controller, policy of " + generation), // create-only
-			})
+			}, nil)
 		}
 	}
-	count := len(k.policies)
-	k.site.Check(func(l *check.List) { k.site.CheckManagedPolicyCount(l, "the controller's role", count) })
 }
 
 // logicalName keeps 1.11 apart from 11.1 in a logical id, which drops the dot.
@@ -148,17 +138,20 @@ func logicalName(generation string) string {
 	return fmt.Sprintf("%dv%d", version.Major, version.Minor)
 }
 
-func (k *Karpenter) addPolicy(id, role string, props *awsiam.CfnManagedPolicyProps) {
-	props.Roles = cdkapp.Union([]string{role})
+// addPolicy takes a nil document for a policy that no rule needs to read.
+func (k *Karpenter) addPolicy(id string, role controllerRole, props *awsiam.CfnManagedPolicyProps, document func() iamdoc.Rendered) {
+	i := &k.installer
+	props.Roles = cdkapp.Union([]string{role.name})
 	policy := awsiam.NewCfnManagedPolicy(k, &id, props)
-	k.policies, k.needs = append(k.policies, policy), append(k.needs, policy)
+	k.policies, i.Needs = append(k.policies, policy), append(i.Needs, policy)
+	roles.Record(i.Site, facts.Policy{Role: role.identity, Managed: *policy.Ref(), Document: document})
 }
 
 // NodeRole returns the role of the nodes that Karpenter launches.
 func (k *Karpenter) NodeRole() *eks.NodeRole { return k.nodeRole }
 
 // Controller returns the controller's identity, or nil with ExistingRoleArn.
-func (k *Karpenter) Controller() *eks.PodIdentity { return k.identity }
+func (k *Karpenter) Controller() *eks.PodIdentity { return k.installer.Identity }
 
 // CfnManagedPolicies returns the controller's policies.
 func (k *Karpenter) CfnManagedPolicies() []awsiam.CfnManagedPolicy { return slices.Clone(k.policies) }
@@ -174,7 +167,7 @@ func (k *Karpenter) CRDChart() awseksv2.HelmChart { return k.crdChart }
 
 // Kubectl returns the CDK cluster that installs the charts, or nil without Props.Kubectl. Use it to add more manifests
 // in the same stack.
-func (k *Karpenter) Kubectl() awseksv2.ICluster { return k.kubectl }
+func (k *Karpenter) Kubectl() awseksv2.ICluster { return k.installer.Kubectl }
 
 // QueueName returns the interruption queue's name, as a literal.
 func (k *Karpenter) QueueName() string { return k.queueName }

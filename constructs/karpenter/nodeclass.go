@@ -2,17 +2,15 @@ package karpenter
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/ekskit/ekskit/constructs/eks"
-	"github.com/ekskit/ekskit/internal/ami"
 	"github.com/ekskit/ekskit/internal/check"
-	"github.com/ekskit/ekskit/internal/kube"
+	"github.com/ekskit/ekskit/internal/machine"
+	"github.com/ekskit/ekskit/internal/osfamily"
+	"github.com/ekskit/ekskit/internal/spec"
 	"github.com/ekskit/ekskit/internal/text"
-	"github.com/ekskit/ekskit/internal/token"
 	"github.com/ekskit/ekskit/internal/values"
 )
 
@@ -47,79 +45,15 @@ type NodeClass struct {
 const (
 	nodeClassGroup = "karpenter.k8s.aws"
 	nodeClassKind  = "EC2NodeClass"
-	discoveryTag   = "karpenter.sh/discovery"
-	maxDiskGiB     = 59000 // in the CRD's pattern
 )
 
-type imageFamily struct {
-	name string // as amiFamily spells it
-	os   ami.Family
-}
-
-var imageFamilies = map[string]imageFamily{
-	"al2023": {"AL2023", ami.AL2023}, "al2": {"AL2", ami.AL2}, "bottlerocket": {"Bottlerocket", ami.Bottlerocket},
-	"windows2019": {"Windows2019", ami.Windows}, "windows2022": {"Windows2022", ami.Windows}, "windows2025": {"Windows2025", ami.Windows},
-}
-
-var reservedTag = regexp.MustCompile(`^(eks:eks-cluster-name$|kubernetes\.io/cluster|karpenter\.sh/node(pool|claim)$|karpenter\.k8s\.aws/ec2nodeclass$)`)
-
-func (c NodeClass) check(l *check.List) {
-	alias, release, pinned := strings.Cut(c.ImageAlias, "@")
-	switch family, known := imageFamilies[alias]; {
-	case token.IsPlaceholder(c.ImageAlias):
-	case !known:
-		l.Report(check.NodeClassImage, "ImageAlias", "%q names no image family. Begin it with one of %s.", c.ImageAlias, strings.Join(check.SortedKeys(imageFamilies), ", "))
-	case len(c.ImageIDs) > 0 && pinned:
-		l.Report(check.NodeClassImage, "ImageAlias", "%q picks a release, and ImageIDs already picks the images. Write %s alone.", c.ImageAlias, alias)
-	case len(c.ImageIDs) == 0 && release == "":
-		l.Report(check.NodeClassImage, "ImageAlias", "%q picks no release. Add one after an @, or @latest.", c.ImageAlias)
-	case family.os == ami.Windows && pinned && release != "latest":
-		l.Report(check.NodeClassImage, "ImageAlias", "Karpenter takes no release for Windows. Write %s@latest.", alias)
+func (c NodeClass) spec(l *check.List) *spec.NodeClass {
+	return &spec.NodeClass{
+		Machine: spec.Machine{
+			Disk: spec.Disk{GiB: c.DiskGiB}, IMDS: string(c.IMDS), InstanceTags: c.InstanceTags, SecurityGroups: spec.SecurityGroups{IDs: c.SecurityGroupIDs},
+		},
+		ImageAlias: c.ImageAlias, ImageIDs: c.ImageIDs, SubnetIDs: c.SubnetIDs, UserData: c.UserData, Overrides: readSpec(l, c.Spec),
 	}
-	checkIDs(l, "ImageIDs", c.ImageIDs, "ami")
-	checkIDs(l, "SubnetIDs", c.SubnetIDs, "subnet")
-	checkIDs(l, "SecurityGroupIDs", c.SecurityGroupIDs, "sg")
-	check.NotEmptied(l, "SubnetIDs", c.SubnetIDs, "the subnets with the tag "+discoveryTag)
-	check.Between(l, "DiskGiB", c.DiskGiB, 1, maxDiskGiB)
-	check.OneOf(l, "IMDS", c.IMDS, eks.IMDSHostOnly, eks.IMDSPods)
-	check.Tags(l, "InstanceTags", c.InstanceTags)
-	for _, key := range check.SortedKeys(c.InstanceTags) {
-		if reservedTag.MatchString(key) {
-			l.Report(check.InvalidTags, check.Key("InstanceTags", key), "Karpenter sets this tag itself, and its IAM policy depends on it. Remove it.")
-		}
-	}
-	checkSpec(l, c.Spec)
-}
-
-// checkFit compares the image with the cluster's version, the node role and the disk.
-func (c NodeClass) checkFit(l *check.List, cluster kube.Minor, windowsRole bool) {
-	alias, _, _ := strings.Cut(c.ImageAlias, "@")
-	family, known := imageFamilies[alias]
-	if !known {
-		return
-	}
-	if spec := readSpec(c.Spec); (family.os == ami.Windows) != windowsRole && !values.Has(spec, "instanceProfile") && !values.Has(spec, "role") {
-		l.Report(check.RoleOSMismatch, "ImageAlias", "a role has one access entry, for Linux or for Windows, and Karpenter's NodeRole.Windows is %t. Change that, or give the instanceProfile of another role in Spec and allow passing it in Statements.", windowsRole)
-	}
-	if len(c.ImageIDs) == 0 {
-		image := ami.Image{OS: strings.Replace(strings.ToUpper(alias), "WINDOWS", "WINDOWS_CORE_", 1)}
-		ami.CheckVersion(l, "ImageAlias", image, cluster)
-		ami.CheckDiskSize(l, image.Family(), c.DiskGiB)
-	}
-}
-
-func checkIDs(l *check.List, field string, ids []string, kind string) {
-	for i, id := range ids {
-		if token.IsList(id) {
-			l.Report(check.LiteralNeeded, check.Index(field, i), "is a CDK list token, and a manifest needs each id by itself. Give them one by one.")
-		}
-		check.ID(l, check.Index(field, i), cmp.Or(id, "(empty)"), kind)
-	}
-}
-
-func (c NodeClass) discoversSubnets() bool {
-	spec := readSpec(c.Spec)
-	return len(c.SubnetIDs) == 0 && !values.Has(spec, "subnetSelectorTerms")
 }
 
 type selector struct {
@@ -145,9 +79,9 @@ type blockDevice struct {
 	} `json:"ebs"`
 }
 
-func encryptedDisk(device string, gib int) blockDevice {
-	disk := blockDevice{DeviceName: device}
-	disk.EBS.VolumeSize, disk.EBS.VolumeType, disk.EBS.Encrypted = strconv.Itoa(gib)+"Gi", "gp3", true
+func encryptedDisk(d machine.Disk, family *osfamily.Family) blockDevice {
+	disk := blockDevice{DeviceName: d.Device}
+	disk.EBS.VolumeSize, disk.EBS.VolumeType, disk.EBS.Encrypted = strconv.Itoa(cmp.Or(d.GiB, family.OSGiB))+"Gi", d.Type, true
 	return disk
 }
 
@@ -166,32 +100,26 @@ type nodeClassSpec struct {
 	UserData string            `json:"userData,omitempty"`
 }
 
-func (c NodeClass) manifest(name, cluster, instanceProfile string) manifest {
-	alias, _, _ := strings.Cut(c.ImageAlias, "@")
-	family := imageFamilies[alias]
-	spec := nodeClassSpec{
-		Images: []selector{{Alias: c.ImageAlias}}, Subnets: []selector{{Tags: map[string]string{discoveryTag: cluster}}},
+func classManifest(name string, c *spec.NodeClass, plan *machine.Plan, cluster, instanceProfile string) manifest {
+	typed := nodeClassSpec{
+		Images: []selector{{Alias: c.ImageAlias}}, Subnets: []selector{{Tags: map[string]string{spec.DiscoveryTag: cluster}}},
 		// EKS tags the cluster security group so, which keeps a token out of the manifest.
-		SecurityGroups:  slices.Concat([]selector{{Tags: map[string]string{"aws:eks:cluster-name": cluster}}}, byID(c.SecurityGroupIDs)),
-		Disks:           []blockDevice{encryptedDisk(ami.Image{OS: string(family.os)}.DataDevice(), cmp.Or(c.DiskGiB, 50))},
+		SecurityGroups:  slices.Concat([]selector{{Tags: map[string]string{"aws:eks:cluster-name": cluster}}}, byID(c.SecurityGroups.IDs)),
 		InstanceProfile: instanceProfile, Tags: c.InstanceTags, UserData: text.Clean(c.UserData),
 	}
-	overrides := readSpec(c.Spec)
-	if !values.IsNull(overrides["role"]) { // the CRD takes exactly one of the two
-		spec.InstanceProfile = ""
+	if !values.IsNull(c.Overrides["role"]) { // the CRD takes exactly one of the two
+		typed.InstanceProfile = ""
 	}
+	alias := machine.AliasOf(c)
 	if len(c.ImageIDs) > 0 {
-		spec.AMIFamily, spec.Images = family.name, byID(c.ImageIDs)
+		typed.AMIFamily, typed.Images = alias.AMIFamily, byID(c.ImageIDs)
 	}
 	if len(c.SubnetIDs) > 0 {
-		spec.Subnets = byID(c.SubnetIDs)
+		typed.Subnets = byID(c.SubnetIDs)
 	}
-	if family.os == ami.Bottlerocket {
-		spec.Disks = append(spec.Disks, encryptedDisk(ami.RootDevice, 4))
+	for _, disk := range plan.Disks {
+		typed.Disks = append(typed.Disks, encryptedDisk(disk, osfamily.Image{OS: alias.OS}.Family()))
 	}
-	spec.Metadata.HTTPTokens, spec.Metadata.HopLimit = "required", 1
-	if c.IMDS == eks.IMDSPods {
-		spec.Metadata.HopLimit = 2
-	}
-	return newManifest(nodeClassGroup+"/v1", nodeClassKind, name, values.Of(spec), overrides)
+	typed.Metadata.HTTPTokens, typed.Metadata.HopLimit = "required", plan.HopLimit
+	return newManifest(nodeClassGroup+"/v1", nodeClassKind, name, values.Of(typed), c.Overrides)
 }

@@ -14,11 +14,15 @@ import (
 	"github.com/aws/jsii-runtime-go"
 
 	"github.com/ekskit/ekskit/constructs/eks"
+	"github.com/ekskit/ekskit/constructs/findings"
+	"github.com/ekskit/ekskit/constructs/internal/nodes"
+	"github.com/ekskit/ekskit/constructs/internal/objects"
 	"github.com/ekskit/ekskit/constructs/internal/required"
 	"github.com/ekskit/ekskit/internal/cdkapp"
 	"github.com/ekskit/ekskit/internal/check"
-	"github.com/ekskit/ekskit/internal/contract"
+	"github.com/ekskit/ekskit/internal/facts"
 	"github.com/ekskit/ekskit/internal/nils"
+	"github.com/ekskit/ekskit/internal/rules"
 )
 
 // Props describes the Lambda function that runs kubectl and Helm. One of Layer and NewLayer is required.
@@ -41,8 +45,11 @@ type Props struct {
 	OIDCProviderArn string
 }
 
-// Validate returns every problem that can be found without an app.
+// Validate returns every error that can be found without an app.
 func (p Props) Validate() error { return check.Props(p, Props.check) }
+
+// Findings returns those errors and the warnings, as values.
+func (p Props) Findings() []findings.Finding { return check.Found[findings.Finding](p, Props.check) }
 
 func (p Props) check(l *check.List) {
 	check.Exclusive(l, "Layer", p.Layer != nil, "NewLayer", p.NewLayer != nil)
@@ -78,13 +85,10 @@ func New(scope constructs.Construct, id string, cluster eks.ICluster, props *Pro
 	provider.Node().FindChild(jsii.String("Provider")).Node().AddDependency(entry)
 	if p.InVpc {
 		moveIntoVpc(provider, cluster)
-	} else {
-		site.Later(func(l *check.List) {
-			if traits, _ := cdkapp.First[contract.Traits](site, cluster.Name()); traits.Value.PublicEndpointClosed {
-				l.Report(check.EndpointUnreachable, "InVpc", "the endpoint of %s is not open to the internet, where this function would run, so its charts and manifests would time out. Set it to true.", cluster.Name())
-			}
-		})
 	}
+	ref := facts.ClusterRef{Name: cluster.Name()}
+	cdkapp.Declare(site, &facts.Kubectl{ClusterRef: ref, InVpc: p.InVpc})
+	objects.DeclareManifests(site, ref, *attributes.ClusterName)
 	attributes.KubectlProvider = provider
 	return awseksv2.Cluster_FromClusterAttributes(here, jsii.String("Cluster"), &attributes)
 }
@@ -101,7 +105,7 @@ func (p Props) attributes(scope constructs.Construct, cluster eks.ICluster) awse
 	}
 	if p.IRSA && p.OIDCProviderArn == "" {
 		p.OIDCProviderArn = cluster.OIDCProviderArn(scope)
-		cdkapp.At(scope).ExpectOIDCProvider(cluster.Name())
+		cdkapp.Declare(cdkapp.At(scope), &facts.OIDCUse{ClusterRef: facts.ClusterRef{Name: cluster.Name()}})
 	}
 	if p.OIDCProviderArn != "" {
 		cdkapp.At(scope).Check(func(l *check.List) {
@@ -109,7 +113,7 @@ func (p Props) attributes(scope constructs.Construct, cluster eks.ICluster) awse
 				attributes.OpenIdConnectProvider = awsiam.OpenIdConnectProvider_FromOpenIdConnectProviderArn(scope, jsii.String("Oidc"), &p.OIDCProviderArn)
 			}) != nil {
 				l.AwaitsLookup(p.OIDCProviderArn)
-				l.Report(check.ARNSyntax, "OIDCProviderArn", "%q is not the ARN of an IAM OIDC provider. Give the cluster's.", p.OIDCProviderArn)
+				l.Report(rules.ARNSyntax, "OIDCProviderArn", "%q is not the ARN of an IAM OIDC provider. Give the cluster's.", p.OIDCProviderArn)
 			}
 		})
 	}
@@ -124,9 +128,9 @@ func moveIntoVpc(provider awseksv2.KubectlProvider, cluster eks.ICluster) {
 		SecurityGroupIds: jsii.Strings(cluster.SecurityGroupID(provider)),
 	})
 	site := cdkapp.At(provider)
-	cdkapp.Watch(site, cluster.Name(), func(egress cdkapp.Declared[cdkapp.Egress]) { // it calls the EKS API on destroy too
-		if egress.Site.DeploysWith(site) {
-			handler.Node().AddDependency(egress.Value.Routes...)
+	facts.Watch(site.Place(), facts.ClusterName(cluster.Name()), func(egress *nodes.Egress) { // it calls the EKS API on destroy too
+		if egress.Stack.DeploysWith(&site.Stack.Stack) {
+			handler.Node().AddDependency(egress.Routes...)
 		}
 	})
 	provider.Role().AddManagedPolicy(awsiam.ManagedPolicy_FromAwsManagedPolicyName(jsii.String("service-role/AWSLambdaVPCAccessExecutionRole")))

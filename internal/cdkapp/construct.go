@@ -3,7 +3,6 @@ package cdkapp
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/nils"
+	"github.com/ekskit/ekskit/internal/rules"
 	"github.com/ekskit/ekskit/internal/text"
 )
 
@@ -32,7 +32,7 @@ func InitStack(stack awscdk.Stack, scope constructs.Construct, id string, props 
 	site := At(scope)
 	site.Construct, site.Path = stack, strings.TrimPrefix(site.Path+"/"+id, "/")
 	top := site.registry.addStack(stack, site.Path)
-	top.Top, top.Name, top.Stage = top, *stack.StackName(), site.Stack.Stage
+	top.deployAs(*stack.StackName(), site.Stack.Stage)
 	site.Stack = top
 	located[stack] = site
 	site.claimName()
@@ -73,39 +73,7 @@ func InStack(scope constructs.Construct, user string) Site {
 	blamed := standIn
 	blamed.Path = strings.TrimPrefix(site.Path+"/"+user, "/")
 	blamed.Check(func(l *check.List) {
-		l.Report(check.NeedsStack, "", "its scope, %s, is in no stack. Pass a stack, or a construct inside one.", cmp.Or(site.Path, "the app"))
+		l.Report(rules.NeedsStack, "", "its scope, %s, is in no stack. Pass a stack, or a construct inside one.", cmp.Or(site.Path, "the app"))
 	})
 	return standIn
-}
-
-// A Variant is the values that tell apart things of one name. An empty one is not known, and matches any.
-type Variant []string
-
-func (v Variant) matches(other Variant) bool {
-	for i := range min(len(v), len(other)) {
-		if v[i] != "" && other[i] != "" && v[i] != other[i] {
-			return false
-		}
-	}
-	return true
-}
-
-// OncePerStack returns the one object of a kind that a stack has for a name and a variant, and makes it at the top of
-// that stack. Its path is part of logical ids, which hold the variant only from the second one on.
-func OncePerStack[T any](reader Site, kind, name string, variant Variant, create func(Site) T) T {
-	type object struct {
-		variant Variant
-		value   T
-	}
-	made := Once(reader, Key(reader.Stack.Path, kind, name), func() *[]object { return new([]object) })
-	if i := slices.IndexFunc(*made, func(o object) bool { return o.variant.matches(variant) }); i >= 0 {
-		return (*made)[i].value
-	}
-	id := kind + text.Hash(name)
-	if len(*made) > 0 {
-		id += text.Hash(variant...)
-	}
-	value := create(NewSite(reader.Stack.CDK, id))
-	*made = append(*made, object{variant, value})
-	return value
 }

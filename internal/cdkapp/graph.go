@@ -7,7 +7,8 @@ import (
 	"github.com/aws/constructs-go/constructs/v10"
 )
 
-func resourcesUnder(scope constructs.IConstruct) (resources []awscdk.CfnResource) {
+// ResourcesUnder returns the CloudFormation resources of a construct, itself included.
+func ResourcesUnder(scope constructs.IConstruct) (resources []awscdk.CfnResource) {
 	for _, construct := range *scope.Node().FindAll(constructs.ConstructOrder_PREORDER) {
 		if resource, ok := construct.(awscdk.CfnResource); ok {
 			resources = append(resources, resource)
@@ -29,7 +30,7 @@ var reference = regexp.MustCompile(`"(?:Ref|Fn::GetAtt)":\[?"(\w+)"|\$\{(\w+)[.}
 // neededBy returns the paths of a resource of s, and of all that CloudFormation must create before it. It follows
 // dependencies and references, but cannot see those in overrides.
 func (s *Stack) neededBy(resource awscdk.CfnResource) map[string]bool {
-	byID := Once(At(resource), Key("logical ids", s.Path), s.resourcesByID)
+	byID := s.resourcesByID(At(resource))
 	paths := map[string]bool{}
 	var visit func(awscdk.CfnResource)
 	visit = func(resource awscdk.CfnResource) {
@@ -53,12 +54,19 @@ func (s *Stack) neededBy(resource awscdk.CfnResource) map[string]bool {
 	return paths
 }
 
-func (s *Stack) resourcesByID() map[string]awscdk.CfnResource {
-	byID := map[string]awscdk.CfnResource{}
-	for _, resource := range resourcesUnder(s.CDK) {
-		if id, known := s.CDK.Resolve(resource.LogicalId()).(string); known && At(resource).Stack == s {
-			byID[id] = resource
+// Resource returns the resource with a logical id in the site's stack, or nil. The stack must be complete.
+func (s Site) Resource(logicalID string) awscdk.CfnResource {
+	return s.Stack.resourcesByID(s)[logicalID]
+}
+
+func (s *Stack) resourcesByID(inApp Site) map[string]awscdk.CfnResource {
+	return Once(inApp, Key("logical ids", s.Path), func() map[string]awscdk.CfnResource {
+		byID := map[string]awscdk.CfnResource{}
+		for _, resource := range ResourcesUnder(s.CDK) {
+			if id, known := s.CDK.Resolve(resource.LogicalId()).(string); known && At(resource).Stack == s {
+				byID[id] = resource
+			}
 		}
-	}
-	return byID
+		return byID
+	})
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/aws/jsii-runtime-go"
 
 	"github.com/ekskit/ekskit/internal/check"
+	"github.com/ekskit/ekskit/internal/rules"
 )
 
 // DeployAfter orders the stacks of two sites. Across stages that is left to the pipeline.
@@ -16,7 +17,7 @@ func (s Site) DeployAfter(producer Site) {
 	from, to := s.Stack.Top, producer.Stack.Top
 	Once(s, Key("after", from.Path, to.Path), func() bool {
 		return s.order(producer) == nil || s.Check(func(l *check.List) {
-			l.Report(check.StackCycle, "", "it uses %s, so the stack %s must deploy after %s, which already depends on it. Move one of the two constructs.",
+			l.Report(rules.StackCycle, "", "it uses %s, so the stack %s must deploy after %s, which already depends on it. Move one of the two constructs.",
 				producer.Path, from.Path, to.Path)
 		})
 	})
@@ -34,8 +35,8 @@ func (s Site) order(producer Site) error {
 	})
 }
 
-// DeploysAfter returns the paths of the stacks that s depends on, directly or not.
-func (s *Stack) DeploysAfter() map[string]bool {
+// deploysAfter returns the paths of the stacks that s depends on, directly or not.
+func (s *Stack) deploysAfter() map[string]bool {
 	paths := map[string]bool{}
 	var visit func(awscdk.Stack)
 	visit = func(stack awscdk.Stack) {
@@ -57,21 +58,27 @@ func (s Site) DeployAfterIfPossible(producer Site) {
 	}
 }
 
-// CreateAfterIfPossible does the same for the resources under waiter, and a resource that deploys with them.
-func (s Site) CreateAfterIfPossible(waiter constructs.IConstruct, first awscdk.CfnResource) {
+// CreateAfterIfPossible does the same for the resources under waiter, and those under a construct that deploys with them.
+func (s Site) CreateAfterIfPossible(waiter, first constructs.IConstruct) {
 	s.onceOrdered(func() {
-		stack := At(first).Stack
-		if stack != s.Stack {
-			stack = stack.Top
-		}
-		first := stack.standInFor(first)
-		needed := stack.neededBy(first)
-		for _, resource := range resourcesUnder(waiter) {
-			if resource = stack.standInFor(resource); !needed[*resource.Node().Path()] {
-				resource.AddResourceDependency(first, nil)
-			}
+		for _, resource := range ResourcesUnder(first) {
+			s.createAfterUnlessNeeded(waiter, resource)
 		}
 	})
+}
+
+func (s Site) createAfterUnlessNeeded(waiter constructs.IConstruct, first awscdk.CfnResource) {
+	stack := At(first).Stack
+	if stack != s.Stack {
+		stack = stack.Top
+	}
+	first = stack.standInFor(first)
+	needed := stack.neededBy(first)
+	for _, resource := range ResourcesUnder(waiter) {
+		if resource = stack.standInFor(resource); !needed[*resource.Node().Path()] {
+			resource.AddResourceDependency(first, nil)
+		}
+	}
 }
 
 // onceOrdered runs a step when the stage of s is validated, since CDK has settled all other dependencies by then.

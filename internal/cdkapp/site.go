@@ -1,7 +1,6 @@
 package cdkapp
 
 import (
-	"cmp"
 	"errors"
 	"reflect"
 	"strings"
@@ -9,8 +8,9 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/constructs-go/constructs/v10"
 
-	"github.com/ekskit/ekskit/internal/iamdoc"
+	"github.com/ekskit/ekskit/internal/facts"
 	"github.com/ekskit/ekskit/internal/nils"
+	"github.com/ekskit/ekskit/internal/spec"
 	"github.com/ekskit/ekskit/internal/token"
 )
 
@@ -24,13 +24,14 @@ type Site struct {
 
 // Stack is a stack or a nested stack.
 type Stack struct {
-	CDK             awscdk.Stack
-	Path            string
-	Top             *Stack // the stack that gets deployed: itself, unless it is nested
-	Name            string // of Top
-	NamePrefix      string // what a platform joined with a key to make Name
-	Stage           string // the stage's path
-	Account, Region string // empty when only known at deploy time
+	facts.Stack
+	CDK awscdk.Stack
+	Top *Stack // the stack that gets deployed: itself, unless it is nested
+}
+
+// deployAs completes a stack that is not nested.
+func (s *Stack) deployAs(name, stage string) {
+	s.Top, s.Deployed, s.Name, s.Stage, s.Dependencies = s, s.Path, name, stage, s.deploysAfter
 }
 
 // located spares a dozen round trips for each construct. It is keyed by identity and a construct never moves, so
@@ -68,7 +69,7 @@ func locate(construct constructs.Construct) Site {
 	if !isStage {
 		stage = awscdk.Stage_Of(construct)
 	}
-	site.Stack = &Stack{Path: site.Path, Stage: *stage.Node().Path(), Account: token.Literal(OrZero(stage.Account())), Region: token.Literal(OrZero(stage.Region()))}
+	site.Stack = &Stack{Stack: facts.Stack{Path: site.Path, Deployed: site.Path, Stage: *stage.Node().Path(), Env: envOf(stage.Account(), stage.Region())}}
 	site.Stack.Top = site.Stack
 	site.registry.validate(stage.Node(), site.Stack.Stage)
 	return site
@@ -82,19 +83,23 @@ func (r *registry) stack(stack awscdk.Stack) *Stack {
 	s := r.addStack(stack, path)
 	if parent := stack.NestedStackParent(); parent != nil {
 		s.Top = r.stack(parent).Top
-		s.Name, s.Stage = s.Top.Name, s.Top.Stage
+		s.Deployed, s.Name, s.Stage, s.Dependencies = s.Top.Path, s.Top.Name, s.Top.Stage, s.Top.Dependencies
 		return s
 	}
 	stage := awscdk.Stage_Of(stack).Node()
-	s.Top, s.Name, s.Stage = s, *stack.StackName(), *stage.Path()
+	s.deployAs(*stack.StackName(), *stage.Path())
 	r.validate(stage, s.Stage)
 	Site{stack, path, s, r}.claimName()
 	return s
 }
 
 func (r *registry) addStack(stack awscdk.Stack, path string) *Stack {
-	r.stacks[path] = &Stack{CDK: stack, Path: path, Account: token.Literal(*stack.Account()), Region: token.Literal(*stack.Region())}
+	r.stacks[path] = &Stack{CDK: stack, Stack: facts.Stack{Path: path, Env: envOf(stack.Account(), stack.Region())}}
 	return r.stacks[path]
+}
+
+func envOf(account, region *string) spec.Env {
+	return spec.Env{Account: token.Literal(OrZero(account)), Region: token.Literal(OrZero(region))}
 }
 
 // SameApp reports whether two sites have one root.
@@ -105,33 +110,3 @@ func (s Site) DeploysWith(other Site) bool { return s.Stack.Top == other.Stack.T
 
 // PathInStack is the path below the deployed stack.
 func (s Site) PathInStack() string { return strings.TrimPrefix(s.Path, s.Stack.Top.Path) }
-
-// Partition is the stack's partition, or "" when its region is only known at deploy time.
-func (s *Stack) Partition() string {
-	if s.Region == "" {
-		return ""
-	}
-	return iamdoc.Partition(s.Region)
-}
-
-// Environment describes the account and region for a message.
-func (s *Stack) Environment() string {
-	return cmp.Or(s.Account, "any account") + "/" + cmp.Or(s.Region, "any region")
-}
-
-// MayShareEnvironment is false when the accounts or the regions are known to differ.
-func (s *Stack) MayShareEnvironment(other *Stack) bool {
-	return !Differ(s.Account, other.Account) && !Differ(s.Region, other.Region)
-}
-
-// sharesEnvironment takes stacks of one stage to deploy to one place, and those of two only when they say so.
-func (s *Stack) sharesEnvironment(other *Stack) bool {
-	return s.knownToShareEnvironment(other) || s.Stage == other.Stage && s.MayShareEnvironment(other)
-}
-
-func (s *Stack) knownToShareEnvironment(other *Stack) bool {
-	return s.Account != "" && s.Region != "" && s.Account == other.Account && s.Region == other.Region
-}
-
-// Differ reports whether two values are both known and unequal.
-func Differ(a, b string) bool { return token.Literal(a) != "" && token.Literal(b) != "" && a != b }

@@ -1,12 +1,17 @@
 package cdkapp
 
 import (
+	"encoding/json"
 	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 
+	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/nils"
 )
 
@@ -21,9 +26,15 @@ func Synth(app awscdk.App) error {
 	if failure == nil {
 		return nil
 	}
-	problems := problemsOf(app)
+	var problems check.Problems
+	if r := findRegistry(app); r != nil {
+		problems = r.judge(func(Site) bool { return false })
+	}
 	message := javaScriptFrame.ReplaceAllString(failure.Error(), "")
-	if problems == nil {
+	if strings.Contains(message, validationReport) {
+		message = strings.TrimSpace(message) + violationsIn(filepath.Join(*app.Outdir(), validationReport))
+	}
+	if len(problems) == 0 {
 		return errors.New(strings.TrimSpace(message))
 	}
 	// CDK's message repeats the problems, among those of other constructs if there are any.
@@ -35,4 +46,32 @@ func Synth(app awscdk.App) error {
 		return problems // only CDK's heading is left
 	}
 	return errors.Join(problems, errors.New(message))
+}
+
+// validationReport is where CDK's validators put the causes that their exception lacks.
+const validationReport = "validation-report.json"
+
+// violationsIn returns a line for each violation in the report that fails synthesis.
+func violationsIn(path string) (lines string) {
+	var report struct {
+		PluginReports []struct {
+			Violations []struct {
+				RuleName, Description, Severity string
+				ViolatingConstructs             []struct{ ConstructPath string }
+			}
+		}
+	}
+	if raw, err := os.ReadFile(path); err != nil || json.Unmarshal(raw, &report) != nil {
+		return "" // CDK's message still names the file
+	}
+	for _, plugin := range report.PluginReports {
+		for _, violation := range plugin.Violations {
+			for _, construct := range violation.ViolatingConstructs {
+				if violation.Severity != "warning" && violation.Severity != "info" {
+					lines += fmt.Sprintf("\n  %s: %s [%s]", construct.ConstructPath, violation.Description, violation.RuleName)
+				}
+			}
+		}
+	}
+	return lines
 }

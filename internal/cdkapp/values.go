@@ -205,3 +205,27 @@ func OrZero[T any](pointer *T) (copied T) {
 	}
 	return copied
 }
+
+// Dependables converts a list of resources.
+func Dependables[T constructs.IDependable](resources []T) []constructs.IDependable {
+	list := make([]constructs.IDependable, len(resources))
+	for i, resource := range resources {
+		list[i] = resource
+	}
+	return list
+}
+
+// TagAll tags everything under a scope.
+func TagAll(scope constructs.Construct, tags map[string]string) {
+	for _, key := range check.SortedKeys(tags) {
+		awscdk.Tags_Of(scope).Add(&key, jsii.String(tags[key]), nil)
+	}
+}
+
+// Strings converts a list from CDK, which may be nil.
+func Strings(list *[]*string) (converted []string) {
+	for _, element := range OrZero(list) {
+		converted = append(converted, *element)
+	}
+	return converted
+}

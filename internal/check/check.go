@@ -14,9 +14,10 @@ import (
 
 // List gathers findings. The zero value is ready to use.
 type List struct {
-	parent   *List
-	origin   Origin
-	findings []Finding
+	parent              *List
+	origin              Origin
+	lenient, errorsOnly bool
+	findings            []Finding
 	// awaitsLookup is set once a value that decides what else is valid has turned out to be a placeholder.
 	awaitsLookup bool
 }
@@ -39,7 +40,15 @@ func (o Origin) At(field string) Origin { return Origin{joinFields(o.Field, fiel
 func (l *List) In(field string) *List { return l.From(Origin{Field: field}) }
 
 // From is In for any origin. Rules name the typed props, so under a raw origin only a map's key is kept of that name.
-func (l *List) From(origin Origin) *List { return &List{parent: l, origin: origin} }
+func (l *List) From(origin Origin) *List {
+	return &List{parent: l, origin: origin, lenient: origin.Raw}
+}
+
+// Lenient returns a list in which errors become warnings. It is for a route by which the mistake has deployed before.
+func (l *List) Lenient() *List { return &List{parent: l, lenient: true} }
+
+// ErrorsOnly returns a list that drops warnings. It is for the props of a part that goes on to report its own.
+func (l *List) ErrorsOnly() *List { return &List{parent: l, errorsOnly: true} }
 
 // Report records a finding of a rule. When a value in an error's message holds a variable such as ${ACCOUNT}, that is
 // the likely cause, and the message says so.
@@ -57,7 +66,10 @@ func (l *List) Report(rule *Rule, field, format string, args ...any) {
 func (l *List) Add(findings ...Finding) {
 	for _, f := range findings {
 		if l.origin.Raw {
-			f.Field, f.Warning = keyIn(f.Field), true
+			f.Field = keyIn(f.Field)
+		}
+		if f.Warning = f.Warning || l.lenient; f.Warning && l.errorsOnly {
+			continue
 		}
 		l.findings = append(l.findings, f)
 		if l.parent != nil {
@@ -73,9 +85,6 @@ func keyIn(field string) string {
 	}
 	return ""
 }
-
-// Include records the findings of an error that Err returned.
-func (l *List) Include(err error) { l.Add(Findings(err)...) }
 
 // AwaitsLookup reports whether a value on which other checks depend is the placeholder of a lookup. If so, the list's
 // errors may follow from that alone, and count as warnings until the app runs again with the real value.
@@ -132,6 +141,16 @@ func Run(check func(*List)) error {
 func Props[P any](props P, check func(P, *List)) error {
 	return Run(func(l *List) { check(nils.Plain(props), l) })
 }
+
+// Found is Props for the Findings method, which returns warnings too.
+func Found[F Public, P any](props P, check func(P, *List)) []F {
+	var l List
+	check(nils.Plain(props), &l)
+	return Convert[F](l.Findings())
+}
+
+// AddPublic records what a Findings method returned.
+func AddPublic[F Public](l *List, findings []F) { l.Add(Convert[Finding](findings)...) }
 
 // Index names an element of a slice prop.
 func Index(field string, i int) string { return fmt.Sprintf("%s[%d]", field, i) }

@@ -58,13 +58,10 @@ func NotEmptied(l *List, field string, values []string, meaning string) {
 	}
 }
 
-// NotNil refuses nil elements in a slice of CDK objects.
-func NotNil[T comparable](l *List, field string, values []T) {
-	var none T
-	for i, v := range values {
-		if v == none {
-			l.Report(Required, Index(field, i), "is nil. Remove it or give it a value.")
-		}
+// NotNil refuses a nil element in a list of CDK objects.
+func NotNil(l *List, field string, isNil bool) {
+	if isNil {
+		l.Report(Required, field, "is nil. Remove it or give it a value.")
 	}
 }
 

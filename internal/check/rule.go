@@ -80,6 +80,12 @@ func (r Reporter) Report(field, format string, args ...any) {
 // From is List.From for a reporter.
 func (r Reporter) From(origin Origin) Reporter { return Reporter{r.list.From(origin), r.rule} }
 
+// Lenient is List.Lenient for a reporter.
+func (r Reporter) Lenient() Reporter { return Reporter{r.list.Lenient(), r.rule} }
+
+// AwaitsLookup is that of the list.
+func (r Reporter) AwaitsLookup(values ...string) bool { return r.list.AwaitsLookup(values...) }
+
 // Set is the rules that judge one type of spec. The zero value is ready to use.
 type Set[S any] struct{ judges []func(*List, S) }
 

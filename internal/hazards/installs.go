@@ -2,8 +2,9 @@ package hazards
 
 import (
 	"fmt"
-	"slices"
 	"strings"
+
+	"github.com/ekskit/ekskit/internal/catalog"
 )
 
 var (
@@ -52,7 +53,7 @@ func (c *comparison) installGone(old *resource) {
 	case moved:
 		c.report(installMovedRule, Fails, twin.place, fmt.Sprintf("This moves here from %s. CloudFormation creates it first, and the cluster already has it.", old.place), steps)
 	case twin != nil || old.stack.counterpart == nil || cluster != nil && cluster.counterpart() == nil:
-	case slices.Contains([]string{"vpc-cni", "kube-proxy", "coredns"}, old.text("AddonName")) && old.text("PreserveOnDelete") != "true":
+	case catalog.Find(old.text("AddonName")).Networking && old.text("PreserveOnDelete") != "true":
 		c.report(installRemovedRule, Outage, old.place, fmt.Sprintf("The add-on %s is uninstalled, and the cluster's network needs it.", old.text("AddonName")),
 			"Deploy PreserveOnDelete first, or what takes its place.")
 	case strings.Contains(old.text("Manifest"), `"name":"aws-auth"`) && (cluster == nil || cluster.counterpart().text(authenticationPath) != "API"):

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ekskit/ekskit/internal/catalog"
 	"github.com/ekskit/ekskit/internal/iamdoc"
 )
 
@@ -135,7 +136,7 @@ func (c *comparison) needUnmet(n need, old, updated, user *resource) {
 func cniHasOwnRole(user *resource) bool {
 	s := user.stack.set
 	return slices.ContainsFunc(slices.Concat(s.byKind[addonKind], s.byKind[podRoleKind]), func(r *resource) bool {
-		ownRole := r.text("AddonName") == "vpc-cni" && (r.text("ServiceAccountRoleArn") != "" || r.hasAssociations()) || r.text("ServiceAccount") == "aws-node"
+		ownRole := r.text("AddonName") == catalog.VPCCNI && (r.text("ServiceAccountRoleArn") != "" || r.hasAssociations()) || r.text("ServiceAccount") == catalog.Find(catalog.VPCCNI).ServiceAccount()
 		return ownRole && r.text("ClusterName") == user.text("ClusterName") && r.cluster() == user.cluster()
 	})
 }
@@ -143,7 +144,7 @@ func cniHasOwnRole(user *resource) bool {
 // cniGivesUpItsRole leaves out a role that is only dropped from the template, which has a finding of its own.
 func cniGivesUpItsRole(user *resource) bool {
 	return !cniHasOwnRole(user) && slices.ContainsFunc(user.stack.set.byKind[addonKind], func(r *resource) bool {
-		return r.text("AddonName") == "vpc-cni" && r.text("ClusterName") == user.text("ClusterName") && r.text(associationsPath) == "[]"
+		return r.text("AddonName") == catalog.VPCCNI && r.text("ClusterName") == user.text("ClusterName") && r.text(associationsPath) == "[]"
 	})
 }
 

@@ -1,10 +1,10 @@
 package iamdoc
 
 import (
-	_ "embed"
+	"cmp"
 	"regexp"
+	"slices"
 	"strings"
-	"sync"
 
 	"github.com/ekskit/ekskit/internal/token"
 )
@@ -59,20 +59,6 @@ func IsName(name string, limit int) bool { return len(name) <= limit && namePatt
 // IsPath reports whether path suits a role.
 func IsPath(path string) bool { return len(path) <= 512 && pathPattern.MatchString(path) }
 
-// The AWS managed policies whose ARN has a path, as of May 2026.
-//
-//go:embed pathed_policies.txt
-var pathedPolicyList string
-
-var pathedPolicies = sync.OnceValue(func() map[string]string {
-	paths := map[string]string{}
-	for _, policy := range strings.Fields(pathedPolicyList) {
-		_, name, _ := strings.Cut(policy, "/")
-		paths[name] = policy
-	}
-	return paths
-})
-
 // ManagedPolicyARN turns an ARN, or the name of an AWS managed policy, into an ARN.
 // AWS's own policies move to the given partition, so that one program deploys everywhere.
 func ManagedPolicyARN(policy, partition string) (string, bool) {
@@ -85,9 +71,7 @@ func ManagedPolicyARN(policy, partition string) (string, bool) {
 		return policy, true
 	default:
 		name := strings.TrimPrefix(policy, "/")
-		if pathed, ok := pathedPolicies()[name]; ok {
-			name = pathed
-		}
+		name = cmp.Or(AWSPolicy(name), name)
 		if strings.Contains(name, ":") || strings.Contains(name, "//") {
 			return policy, false
 		}
@@ -118,4 +102,20 @@ func EC2Principals(partition string) Values {
 		principals = append(principals, local)
 	}
 	return principals
+}
+
+// RoleName returns the name at the end of a role's ARN, or "" when a token may hide a path.
+func RoleName(arn string) string {
+	if token.IsPlaceholder(arn) {
+		return token.Placeholder
+	}
+	parsed, _ := ParseARN(arn)
+	return token.Literal(parsed.Name())
+}
+
+// MayEqual reports whether a managed policy is one of some AWS managed policies, or is the user's own and so could
+// equal them.
+func MayEqual(policy string, awsPolicies ...string) bool {
+	arn, _ := ManagedPolicyARN(policy, "aws")
+	return !strings.Contains(arn, ":iam::aws:policy/") || slices.Contains(awsPolicies, arn[strings.LastIndex(arn, "/")+1:])
 }

@@ -1,7 +1,14 @@
 // Package iamdoc reads, writes and measures IAM policies, and takes ARNs apart.
 package iamdoc
 
-import "encoding/json"
+import (
+	"encoding/json"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/ekskit/ekskit/internal/token"
+)
 
 // Version is the policy language in which ${...} is a variable.
 const Version = "2012-10-17"
@@ -56,4 +63,28 @@ func Trust(service Values, actions ...string) Statement {
 func (d Document) JSON() string {
 	raw, _ := json.Marshal(d) // strings, and lists and maps of them, cannot fail
 	return string(raw)
+}
+
+// Covers reports whether one of a policy's actions, which may hold wildcards or a token, can match an action.
+func Covers(patterns []string, action string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		matches, _ := path.Match(strings.ToLower(pattern), strings.ToLower(action)) // a malformed pattern matches nothing
+		return matches || token.In(pattern)
+	})
+}
+
+// Actions returns the actions that the policy allows on some resource.
+func (r Rendered) Actions() (actions []string) {
+	document, _ := r.tree.(map[string]any)
+	for _, element := range asList(document["Statement"]) {
+		statement, _ := element.(map[string]any)
+		for _, action := range asList(statement["Action"]) {
+			if name, isText := action.(string); statement["Effect"] != "Deny" && isText {
+				actions = append(actions, name)
+			} else if statement["Effect"] != "Deny" {
+				actions = append(actions, token.Unknown) // a function, or NotAction
+			}
+		}
+	}
+	return actions
 }

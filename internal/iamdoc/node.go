@@ -31,17 +31,9 @@ func IsHostPolicy(policyARN string) bool {
 
 // ServesHost reports whether a policy only lets kubelet pull images.
 func (r Rendered) ServesHost() bool {
-	document, _ := r.tree.(map[string]any)
-	for _, element := range asList(document["Statement"]) {
-		statement, _ := element.(map[string]any)
-		for _, action := range asList(statement["Action"]) {
-			name, _ := action.(string)
-			if statement["Effect"] != "Deny" && !strings.HasPrefix(name, "ecr:") && !strings.HasPrefix(name, "ecr-public:") {
-				return false
-			}
-		}
-	}
-	return true
+	return !slices.ContainsFunc(r.Actions(), func(action string) bool {
+		return !strings.HasPrefix(action, "ecr:") && !strings.HasPrefix(action, "ecr-public:")
+	})
 }
 
 // IPv6CNI is what the VPC CNI needs in an IPv6 cluster. AWS has no managed policy for it.
@@ -58,3 +50,6 @@ func IPv6CNI(partition string) Document {
 		Allow("arn:"+partition+":ec2:*:*:network-interface/*", "ec2:AssignIpv6Addresses", "ec2:CreateTags"),
 	)
 }
+
+// ClusterPolicy is the AWS managed policy of a control plane.
+const ClusterPolicy = "AmazonEKSClusterPolicy"

@@ -11,6 +11,8 @@ import (
 	"github.com/ekskit/ekskit/internal/token"
 )
 
+var policyDoubtful = check.IAM.Warning("policy-doubtful", "Policy variables without `Version` 2012-10-17, a malformed action name, or a condition with an empty list")
+
 var (
 	sidPattern    = regexp.MustCompile(`^[0-9A-Za-z]*$`)
 	actionPattern = regexp.MustCompile(`^(\*|[0-9A-Za-z-]+:[0-9A-Za-z*?_-]+)$`)
@@ -111,7 +113,7 @@ func (d Document) warn(l *check.List, field string) {
 		}
 		for _, doubt := range s.doubts(d.Version) {
 			if isNews(doubt) {
-				l.Report(check.PolicyDoubtful, field, "statement %d: %s", i+1, doubt)
+				l.Report(policyDoubtful, field, "statement %d: %s", i+1, doubt)
 			}
 		}
 	}

@@ -15,11 +15,4 @@ var crds = []string{
 
 // CRDs returns the names of the release's CRDs. A release newer than Newest is taken to have those of Newest, and
 // one older than Oldest has none that are known.
-func (v Version) CRDs() (names []string) {
-	for _, entry := range crds {
-		if name, ok := holds(entry, v); ok {
-			names = append(names, name)
-		}
-	}
-	return names
-}
+func (v Version) CRDs() []string { return pick(crds, v) }

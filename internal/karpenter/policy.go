@@ -37,6 +37,16 @@ func holds(entry string, v Version) (string, bool) {
 	return match[1], (match[2] == "" || v.AtLeast(match[2])) && (match[3] == "" || !v.AtLeast(match[3]))
 }
 
+// pick returns the entries that hold for v, without their ranges.
+func pick(entries []string, v Version) (picked []string) {
+	for _, entry := range entries {
+		if text, ok := holds(entry, v); ok {
+			picked = append(picked, text)
+		}
+	}
+	return picked
+}
+
 // Newest is the newest minor whose policy is known.
 func Newest() Version { return mustParse(data().Newest) }
 
@@ -64,17 +74,15 @@ func Policies(generation string, s Scope) (ec2, other iamdoc.Document) {
 	v := mustParse(generation)
 	replacer := strings.NewReplacer("${Partition}", s.Partition, "${Region}", s.Region, "${AccountId}", s.Account,
 		"${ClusterName}", s.ClusterName, "${NodeRoleArn}", s.NodeRoleArn, "${QueueArn}", s.QueueArn)
-	pick := func(entries []string) (picked iamdoc.Values) {
-		for _, entry := range entries {
-			if text, ok := holds(entry, v); ok {
-				picked = append(picked, replacer.Replace(text))
-			}
+	fill := func(entries []string) (filled iamdoc.Values) {
+		for _, entry := range pick(entries, v) {
+			filled = append(filled, replacer.Replace(entry))
 		}
-		return picked
+		return filled
 	}
 	ec2, other = iamdoc.New(), iamdoc.New()
 	for _, grant := range data().Grants {
-		statement := iamdoc.Statement{Effect: "Allow", Action: pick(grant.Actions), Resource: pick(grant.Resources), Condition: conditionOf(pick(grant.Conditions))}
+		statement := iamdoc.Statement{Effect: "Allow", Action: fill(grant.Actions), Resource: fill(grant.Resources), Condition: conditionOf(fill(grant.Conditions))}
 		switch {
 		case len(statement.Action) == 0:
 		case strings.HasPrefix(statement.Action[0], "ec2:"):

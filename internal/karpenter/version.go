@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/ekskit/ekskit/internal/catalog"
 	"github.com/ekskit/ekskit/internal/kube"
 )
 
@@ -79,21 +80,21 @@ func (v Version) Chart() string {
 
 // KubernetesRange is the oldest and newest Kubernetes that the release is built for.
 func (v Version) KubernetesRange() (oldest, newest kube.Minor) {
-	if v.Major == 1 && v.Minor == 6 && v.AtLeast("1.6.6") { // a backport that 1.7.0 lacks
-		return 26, 34
-	}
-	for _, bounds := range []struct {
-		since          string
-		oldest, newest kube.Minor
-	}{
-		{"1.13", 26, 36}, {"1.9", 26, 35}, {"1.7.4", 26, 34}, {"1.5", 26, 33}, {"1.2", 25, 32},
-		{"1.0.5", 25, 31}, {"1.0", 25, 30}, {"0.37", 23, 30}, {"0.34", 23, 29},
-	} {
-		if v.AtLeast(bounds.since) {
-			return bounds.oldest, bounds.newest
+	for _, kubernetes := range catalog.Versions {
+		if kubernetes.Karpenter != catalog.Unreleased && v.AtLeast(kubernetes.Karpenter) {
+			newest = kubernetes.Minor
 		}
 	}
-	return 23, 28
+	switch {
+	case v.Major == 1 && v.Minor == 6 && v.AtLeast("1.6.6"): // a backport that 1.7.0 lacks
+		return 26, 34
+	case v.AtLeast("1.5"):
+		return 26, newest
+	case v.AtLeast("1.0"):
+		return 25, newest
+	default:
+		return 23, newest
+	}
 }
 
 // HasConversionWebhook reports whether the release serves both v1beta1 and v1, which its CRDs need a webhook for.

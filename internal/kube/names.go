@@ -3,9 +3,6 @@ package kube
 import (
 	"regexp"
 	"strings"
-
-	"github.com/ekskit/ekskit/internal/check"
-	"github.com/ekskit/ekskit/internal/token"
 )
 
 var (
@@ -37,16 +34,5 @@ func IsSubdomain(name string) bool { return len(name) <= 253 && dnsSubdomain.Mat
 // IsQuantity reports whether s is an amount of a resource, such as 100Gi or 250m.
 func IsQuantity(s string) bool { return quantity.MatchString(s) }
 
-// CheckNamespace refuses what cannot name a namespace.
-func CheckNamespace(l *check.List, field, name string) {
-	if !token.In(name) && !dnsLabel.MatchString(name) {
-		l.Report(check.KubernetesName, field, "%q is not a namespace name. Use 1 to 63 lower-case letters, digits and inner hyphens.", name)
-	}
-}
-
-// CheckObjectName refuses what cannot name a service account or another ordinary object.
-func CheckObjectName(l *check.List, field, name string) {
-	if !token.In(name) && !IsSubdomain(name) {
-		l.Report(check.KubernetesName, field, "%q is not a Kubernetes name. Use 1 to 253 lower-case letters, digits, and inner hyphens and dots.", name)
-	}
-}
+// IsNamespace reports whether name suits a namespace.
+func IsNamespace(name string) bool { return dnsLabel.MatchString(name) }

@@ -68,3 +68,10 @@ func Literal(s string) string {
 	}
 	return s
 }
+
+// Unknown stands for a value that the library read, and that is only known at deploy time or at boot. It is for checks,
+// and never reaches a template.
+const Unknown = "${Token[unknown.0]}"
+
+// Differ reports whether two values are both known and unequal.
+func Differ(a, b string) bool { return Literal(a) != "" && Literal(b) != "" && a != b }

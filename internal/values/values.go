@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/yamldoc"
 )
 
@@ -95,4 +96,16 @@ func WithoutBlanks(tree Tree) (kept Tree, blanks []string) {
 	drop(kept, "")
 	slices.Sort(blanks)
 	return kept, blanks
+}
+
+// Under returns the values of a key at any depth.
+func Under(tree Tree, key string) (found []any) {
+	for _, name := range check.SortedKeys(tree) {
+		if name == key {
+			found = append(found, tree[name])
+		} else if below, isObject := tree[name].(Tree); isObject {
+			found = append(found, Under(below, key)...)
+		}
+	}
+	return found
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/ekskit/ekskit/internal/yamldoc"
 )
 
+var fileValue = check.EksctlFiles.Error("file-value", "A value of the wrong type, or one that cannot be used")
+
 // Field is a place in a file. One that is absent or empty gives zero values, and has the line of its parent.
 type Field struct {
 	Path string
@@ -61,7 +63,7 @@ func (f Field) Add(finding check.Finding) {
 // Refuse records that the value cannot be used, after which nothing more need be said about it.
 func (f Field) Refuse(format string, args ...any) {
 	if !f.Failed() {
-		f.Report(check.FileValue, format, args...)
+		f.Report(fileValue, format, args...)
 	}
 	f.file.failed[f.Path] = true
 }

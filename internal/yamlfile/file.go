@@ -12,6 +12,8 @@ import (
 	"github.com/ekskit/ekskit/internal/yamldoc"
 )
 
+var fileSyntax = check.EksctlFiles.Error("file-syntax", "Not one YAML or JSON document, a repeated key, or too large")
+
 // MaxBytes is the size of the largest file.
 const MaxBytes = yamldoc.MaxFileBytes
 
@@ -44,11 +46,11 @@ func Load(content []byte) *File {
 	file.Root = Field{file: file, Line: 1}
 	switch documents, problem := yamldoc.Read(string(content), yamldoc.Eksctl); {
 	case problem != nil:
-		Field{file: file, Line: max(problem.Line, 1)}.Report(check.FileSyntax, "%s", problem.Text)
+		Field{file: file, Line: max(problem.Line, 1)}.Report(fileSyntax, "%s", problem.Text)
 	case len(documents) == 0:
-		file.Root.Report(check.FileSyntax, "the file is empty. Check that it is the right one.")
+		file.Root.Report(fileSyntax, "the file is empty. Check that it is the right one.")
 	case len(documents) > 1:
-		Field{file: file, Line: documents[1].Line()}.Report(check.FileSyntax, "a second document begins here. Give each a file of its own.")
+		Field{file: file, Line: documents[1].Line()}.Report(fileSyntax, "a second document begins here. Give each a file of its own.")
 	case documents[0].Kind() != yamldoc.Map:
 		Field{file: file, Line: documents[0].Line()}.Refuse("%s", documents[0].NotAMap().Text)
 	default:

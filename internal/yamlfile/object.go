@@ -30,7 +30,7 @@ func (f Field) Entries() []Entry {
 		case yamldoc.Invalid:
 			f.child(f.Path, problem.Line, f.node).Refuse("%s", problem.Text)
 		case yamldoc.Repeated:
-			at.Report(check.FileSyntax, "%s", problem.Text)
+			at.Report(fileSyntax, "%s", problem.Text)
 		case yamldoc.Ambiguous:
 			at.Report(check.YAMLAmbiguous, "%s", problem.Text)
 		case yamldoc.Unexpanded:

@@ -6,7 +6,10 @@ import (
 	"strings"
 
 	"github.com/ekskit/ekskit/internal/check"
+	"github.com/ekskit/ekskit/internal/text"
 )
+
+var fieldUnknown = check.EksctlFiles.Error("field-unknown", "A field that eksctl does not have there")
 
 var indexes = regexp.MustCompile(`\[\d+\]`)
 
@@ -30,10 +33,10 @@ func (f *File) ReportUnread(unsupported map[string]string) {
 			case known:
 				entry.Report(check.FieldUnsupported, "is not supported. %s", advice)
 			case suggestions == maxSuggestions:
-				entry.Report(check.FieldUnknown, "is not a known field. Remove it.")
+				entry.Report(fieldUnknown, "is not a known field. Remove it.")
 			default:
 				suggestions++
-				entry.Report(check.FieldUnknown, "is not a known field. %s", suggestion(entry.Key, o.asked))
+				entry.Report(fieldUnknown, "is not a known field. %s", suggestion(entry.Key, o.asked))
 			}
 		}
 	}
@@ -48,37 +51,6 @@ func (f Field) isOff() bool {
 }
 
 func suggestion(key string, known []string) string {
-	best, least := "", len(key)/3+2
-	for _, name := range known {
-		if len(key) > 2*len(name) {
-			continue
-		}
-		if d := distance(strings.ToLower(key), strings.ToLower(name)); d < least {
-			best, least = name, d
-		}
-	}
-	if best != "" {
-		return "Did you mean " + best + "?"
-	}
-	return "Remove it, or check its indentation. The fields here are " + strings.Join(slices.Compact(slices.Sorted(slices.Values(known))), ", ") + "."
-}
-
-// distance counts the edits between two words.
-func distance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0] = i + 1
-		for j := range len(b) {
-			replace := diagonal
-			if a[i] != b[j] {
-				replace++
-			}
-			diagonal, row[j+1] = row[j+1], min(replace, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
+	fields := strings.Join(slices.Compact(slices.Sorted(slices.Values(known))), ", ")
+	return text.Suggest(key, known, "Remove it, or check its indentation. The fields here are "+fields+".")
 }

@@ -4,21 +4,10 @@ import (
 	"regexp"
 
 	"github.com/ekskit/ekskit/constructs/eks"
+	"github.com/ekskit/ekskit/internal/catalog"
 	"github.com/ekskit/ekskit/internal/values"
 	"github.com/ekskit/ekskit/internal/yamlfile"
 )
-
-const vpcCNI = "vpc-cni"
-
-// addonRoles has the service account of the add-ons that take a role, and the policy that AWS recommends for it.
-var addonRoles = map[string]struct{ serviceAccount, policy string }{
-	vpcCNI:                            {"aws-node", ""}, // its policy depends on the IP family
-	"aws-ebs-csi-driver":              {"ebs-csi-controller-sa", "AmazonEBSCSIDriverPolicy"},
-	"aws-efs-csi-driver":              {"efs-csi-controller-sa", "AmazonEFSCSIDriverPolicy"},
-	"amazon-cloudwatch-observability": {"cloudwatch-agent", "CloudWatchAgentServerPolicy"},
-	"aws-mountpoint-s3-csi-driver":    {"s3-csi-driver-sa", ""},
-	"external-dns":                    {"external-dns", ""},
-}
 
 var addonOrigins = origins{
 	"Name": "name", "Version": "version", "Configuration": "configurationValues", "Tags": "tags", "ServiceAccountRoleArn": "serviceAccountRoleARN",
@@ -32,7 +21,7 @@ func (r *reader) readAddons() {
 		addon := r.readAddon(item.Object())
 		addOnce(item, addons, addon.Name, addon)
 	}
-	for name, slot := range map[string]*eks.CoreAddon{vpcCNI: &core.VpcCNI, "kube-proxy": &core.KubeProxy, "eks-pod-identity-agent": &core.PodIdentityAgent} {
+	for name, slot := range map[string]*eks.CoreAddon{catalog.VPCCNI: &core.VpcCNI, catalog.KubeProxy: &core.KubeProxy, catalog.PodIdentityAgent: &core.PodIdentityAgent} {
 		if a := addons[name]; a.Validate() == nil { // otherwise it is absent, or has been reported
 			*slot = eks.CoreAddon{
 				Version: a.Version, Configuration: a.Configuration, Conflicts: a.Conflicts,
@@ -58,9 +47,9 @@ var withoutMetricsServer = regexp.MustCompile(`^cn-|-gov-|-iso`)
 
 func (r *reader) defaultAddons() []string {
 	if withoutMetricsServer.MatchString(*r.platform.Env.Region) {
-		return []string{"coredns"}
+		return []string{catalog.CoreDNS}
 	}
-	return []string{"coredns", "metrics-server"}
+	return []string{catalog.CoreDNS, catalog.MetricsServer}
 }
 
 func (r *reader) readAddon(o object) eks.AddonProps {
@@ -82,7 +71,7 @@ func (r *reader) readAddon(o object) eks.AddonProps {
 	}
 	r.report(o.Field, addon.Validate(), addonOrigins)
 	for _, item := range o.Get("podIdentityAssociations").Items() {
-		addon.PodIdentities = append(addon.PodIdentities, r.readPodIdentity(item, knowsNamespace(addon.Name)))
+		addon.PodIdentities = append(addon.PodIdentities, r.readPodIdentity(item, catalog.Find(addon.Name).Namespace != ""))
 	}
 	r.readAddonRole(o, &addon)
 	return addon
@@ -90,8 +79,8 @@ func (r *reader) readAddon(o object) eks.AddonProps {
 
 // readAddonRole makes with Pod Identity the role that eksctl would make with IRSA.
 func (r *reader) readAddonRole(o object, addon *eks.AddonProps) {
-	role, known := addonRoles[addon.Name]
-	identity := eks.PodIdentityProps{ServiceAccount: role.serviceAccount, PermissionsBoundary: o.Get("permissionsBoundary").Text()}
+	record := catalog.Find(addon.Name)
+	identity := eks.PodIdentityProps{ServiceAccount: record.ServiceAccount(), PermissionsBoundary: o.Get("permissionsBoundary").Text()}
 	granted := readPodPolicies(&identity, o, "attachPolicyARNs", "attachPolicy")
 	useDefault := o.Get("useDefaultPodIdentityAssociations")
 	wantsDefault, hasRole := useDefault.Bool(false), addon.ServiceAccountRoleArn != "" || len(addon.PodIdentities) > 0
@@ -99,15 +88,15 @@ func (r *reader) readAddonRole(o object, addon *eks.AddonProps) {
 	case hasRole && (granted || wantsDefault), addon.ServiceAccountRoleArn != "" && len(addon.PodIdentities) > 0:
 		o.Refuse("gives the add-on a role in two ways. Keep one of serviceAccountRoleARN, podIdentityAssociations and the policy fields.")
 		return
-	case granted && !known:
+	case granted && record.ServiceAccount() == "":
 		o.Refuse("has policies, and the service account of %.80q is not known. Move them to an entry of its podIdentityAssociations.", addon.Name)
 		return
 	case granted:
 		r.differs(o.Field, "gets its role through Pod Identity, where eksctl uses IRSA. Check that its version supports that, or move the policies to its podIdentityAssociations.")
-	case !hasRole && role.policy != "" && (wantsDefault || r.platform.Cluster.OIDCProvider):
-		identity.ManagedPolicies = []string{role.policy}
+	case !hasRole && record.EksctlAttachesPolicy && (wantsDefault || r.platform.Cluster.OIDCProvider):
+		identity.ManagedPolicies = []string{record.Policy}
 	default:
-		if wantsDefault && addon.Name == vpcCNI {
+		if wantsDefault && addon.Name == catalog.VPCCNI {
 			r.platform.Cluster.CoreAddons.VpcCNIRole = true
 		} else if wantsDefault {
 			useDefault.Refuse("no recommended policy is known for %.80q. Give podIdentityAssociations instead.", addon.Name)
@@ -124,7 +113,3 @@ func (r *reader) readAddonRole(o object, addon *eks.AddonProps) {
 
 // addonsNamespace stands in during checks for the namespace that an add-on supplies.
 const addonsNamespace = "unchecked"
-
-func knowsNamespace(addon string) bool {
-	return eks.AddonProps{Name: addon, PodIdentities: []eks.PodIdentityProps{{ServiceAccount: "any"}}}.Validate() == nil
-}

@@ -9,7 +9,7 @@ import (
 	"github.com/ekskit/ekskit/constructs/eks"
 	"github.com/ekskit/ekskit/constructs/karpenter"
 	"github.com/ekskit/ekskit/internal/cdkapp"
-	"github.com/ekskit/ekskit/internal/check"
+	"github.com/ekskit/ekskit/internal/rules"
 	"github.com/ekskit/ekskit/internal/yamlfile"
 )
 
@@ -44,7 +44,7 @@ func (r *reader) readMetadata() {
 	switch cluster.Version = version.Text(); cluster.Version {
 	case "", "default":
 		cluster.Version = defaultVersion
-		version.Report(check.EksctlVersionUnpinned, "is not pinned, so the cluster is taken to run Kubernetes %s, now and in later releases. Write its version here.", defaultVersion)
+		version.Report(rules.EksctlVersionUnpinned, "is not pinned, so the cluster is taken to run Kubernetes %s, now and in later releases. Write its version here.", defaultVersion)
 	case "latest", "auto":
 		version.Refuse("%q would move from one deploy to the next. Write a version, such as %q.", cluster.Version, defaultVersion)
 		cluster.Version = defaultVersion

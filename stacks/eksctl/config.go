@@ -16,6 +16,7 @@ import (
 
 	"github.com/ekskit/ekskit/internal/cdkapp"
 	"github.com/ekskit/ekskit/internal/check"
+	"github.com/ekskit/ekskit/internal/rules"
 	"github.com/ekskit/ekskit/stacks"
 )
 
@@ -59,7 +60,7 @@ func (c *Config) NewPlatform(scope constructs.Construct) *stacks.Platform {
 	}
 	if stack := platform.KarpenterStack(); stack != nil && c.Platform.Karpenter.Kubectl == nil {
 		cdkapp.At(stack).Check(func(l *check.List) {
-			l.Report(check.EksctlKarpenterChart, "", "eksctl installs Karpenter's chart, and this makes only its AWS resources. Set Platform.Karpenter.Kubectl, or install the chart with HelmValues and acknowledge this.")
+			l.Report(rules.EksctlKarpenterChart, "", "eksctl installs Karpenter's chart, and this makes only its AWS resources. Set Platform.Karpenter.Kubectl, or install the chart with HelmValues and acknowledge this.")
 		})
 	}
 	return platform

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ekskit/ekskit/constructs/eks"
 	"github.com/ekskit/ekskit/internal/check"
+	"github.com/ekskit/ekskit/internal/rules"
 	"github.com/ekskit/ekskit/stacks"
 )
 
@@ -77,7 +78,7 @@ func (r *reader) checkExisting() {
 	}
 	for _, path := range notApplied {
 		if f := r.root.Find(strings.Split(path, ".")...); !f.IsEmpty() {
-			f.Report(check.EksctlNotApplied, "is not applied to a cluster that exists. Change it where the cluster is defined.")
+			f.Report(rules.EksctlNotApplied, "is not applied to a cluster that exists. Change it where the cluster is defined.")
 		}
 	}
 }

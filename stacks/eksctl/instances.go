@@ -9,7 +9,7 @@ import (
 
 	"github.com/ekskit/ekskit/constructs/eks"
 	"github.com/ekskit/ekskit/internal/check"
-	"github.com/ekskit/ekskit/internal/userdata"
+	"github.com/ekskit/ekskit/internal/osfamily"
 	"github.com/ekskit/ekskit/internal/values"
 	"github.com/ekskit/ekskit/internal/yamldoc"
 )
@@ -29,7 +29,7 @@ func (r *reader) readInstances(o object, g *eks.NodegroupProps) {
 	if f := o.Get("overrideBootstrapCommand"); f.Embedded() != "" && g.OS != eks.AL2023 {
 		f.Refuse("is supported only as a NodeConfig for AmazonLinux2023. Remove it, and put other commands in preBootstrapCommands: the bootstrap of a custom AMI is written for you.")
 	} else {
-		g.NodeConfig = embedded(f, userdata.CheckNodeConfig)
+		g.NodeConfig = embedded(f, osfamily.CheckNodeConfig)
 	}
 
 	groups := o.Get("securityGroups").Object()

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/ekskit/ekskit/constructs/eks"
-	"github.com/ekskit/ekskit/internal/check"
+	"github.com/ekskit/ekskit/internal/rules"
 	"github.com/ekskit/ekskit/internal/yamlfile"
 )
 
@@ -50,7 +50,7 @@ func (r *reader) readNetwork() {
 		zones.Refuse("cannot be set for an existing VPC, whose subnets decide the zones. Remove it.")
 	}
 	if nat.Given() && own.NAT != eks.NATNone {
-		nat.Report(check.EksctlNotApplied, "is not applied to an existing VPC. Remove it.")
+		nat.Report(rules.EksctlNotApplied, "is not applied to an existing VPC. Remove it.")
 	}
 }
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/ekskit/ekskit/constructs/eks"
-	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/network"
+	"github.com/ekskit/ekskit/internal/rules"
 )
 
 // readPlacement reads the subnets of a nodegroup.
@@ -41,7 +41,7 @@ func (r *reader) readSubnet(item field, public bool) string {
 	name := item.Text()
 	id := cmp.Or(r.subnetIDs[subnetKey{public, name}], r.subnetIDs[subnetKey{!public, name}], name)
 	if !public && r.publicIDs[id] {
-		item.Report(check.EksctlPublicSubnet, "is a public subnet, though the group has privateNetworking. Name a private one, unless this is meant.")
+		item.Report(rules.EksctlPublicSubnet, "is a public subnet, though the group has privateNetworking. Name a private one, unless this is meant.")
 	}
 	return id
 }

@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/ekskit/ekskit/internal/check"
+	"github.com/ekskit/ekskit/internal/rules"
 	"github.com/ekskit/ekskit/internal/text"
 	"github.com/ekskit/ekskit/internal/yamlfile"
 	"github.com/ekskit/ekskit/stacks"
@@ -102,7 +102,7 @@ func (r *reader) finish(filename string) (warnings []Problem, err error) {
 // differs warns of a result that is not eksctl's, unless the section is not deployed.
 func (r *reader) differs(f field, format string, args ...any) {
 	if !r.existing || strings.HasPrefix(f.Path, "managedNodeGroups") {
-		f.Report(check.EksctlDiffers, format, args...)
+		f.Report(rules.EksctlDiffers, format, args...)
 	}
 }
 

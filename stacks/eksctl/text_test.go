@@ -65,7 +65,7 @@ func TestVariablesAreNamedButNotInScripts(t *testing.T) {
 		"4 group.iam.attachPolicy unexpanded":              withGroup(`iam: {attachPolicy: '{"Effect": "Allow", "Action": "*", "Resource": "arn:aws:s3:::${B}"}'}`),
 		"5 addons[0].configurationValues unexpanded":       withGroup("", `addons: [{name: coredns, configurationValues: "a: 1\nb: ${B}"}]`),
 		"5 addons[0].configurationValues.a unexpanded":     withGroup("", "addons: [{name: coredns, configurationValues: {a: {Ref: B}}}]"),
-		"4 group.overrideBootstrapCommand unexpanded":      withGroup(`overrideBootstrapCommand: "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec: {a: $NAME}"`),
+		"4 group.overrideBootstrapCommand unexpanded":      withGroup(`overrideBootstrapCommand: "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\nspec: {cluster: {name: $NAME}}"`),
 		"4 group.bottlerocket.settings.motd[0] unexpanded": withGroup("amiFamily: Bottlerocket, bottlerocket: {settings: {motd: ['${A}']}}"),
 		"": withGroup("preBootstrapCommands: ['echo ${HOME}']"),
 	} {

@@ -15,6 +15,8 @@ import (
 
 	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/hazards"
+	_ "github.com/ekskit/ekskit/internal/rules"
+	_ "github.com/ekskit/ekskit/internal/yamlfile"
 )
 
 var root = filepath.Join("..", "..")
@@ -95,7 +97,7 @@ func TestEveryRuleIsListedAndTested(t *testing.T) {
 		inSource = append(inSource, match[1])
 	}
 	require.Greater(t, len(ids), 100)
-	assert.ElementsMatch(t, inSource, ids, "a rule is declared in a package that package rules does not import")
+	assert.ElementsMatch(t, inSource, ids, "a rule is declared in a package that this test does not import")
 
 	for _, rule := range hazards.Rules() {
 		ids = append(ids, rule.ID)

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 )
 
-// A prop is an exported field of a struct in constructs or stacks.
+// A prop is an exported field of a struct in constructs or stacks. A finding is a result, so it has none.
 type prop struct {
 	name, comment string
 	field         *types.Var
@@ -19,7 +19,7 @@ type prop struct {
 func props(t *testing.T) (found []prop) {
 	t.Helper()
 	for _, p := range public(t) {
-		if !strings.HasPrefix(p.PkgPath, module+"/constructs/") && p.PkgPath != module+"/stacks" {
+		if !strings.HasPrefix(p.PkgPath, module+"/constructs/") && p.PkgPath != module+"/stacks" || p.Name == "findings" {
 			continue
 		}
 		for _, file := range p.Syntax {

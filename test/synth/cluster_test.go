@@ -285,7 +285,7 @@ func TestClusterWarnings(t *testing.T) {
 		p.EncryptionKey = awskms.NewKey(stack, jsii.String("Key"), &awskms.KeyProps{RemovalPolicy: awscdk.RemovalPolicy_DESTROY})
 	})
 	eks.NewAccessEntry(st.StackIn(app, "people", account, "us-west-1"), "Ops", cluster, &eks.AccessEntryProps{PrincipalArn: adminArn})
-	assert.Equal(t, []string{"key-not-retained", "zone-count", "zones-unnamed"}, st.Synth(t, app).WarningIDs(), "an entry in another stack lets someone in")
+	assert.Equal(t, []string{"cluster-policy-missing", "key-not-retained", "zone-count", "zones-unnamed"}, st.Synth(t, app).WarningIDs(), "an entry in another stack lets someone in")
 }
 
 func TestWarningsCanBeAcknowledged(t *testing.T) {

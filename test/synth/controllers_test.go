@@ -357,7 +357,7 @@ func TestIRSAThroughThePlatformsOwnProvider(t *testing.T) {
 		platform := stacks.NewPlatform(app, "p", &stacks.PlatformProps{
 			Cluster:         eks.ClusterProps{Name: "prod", Version: "1.35", Admins: []string{adminArn}, OIDCProvider: provider},
 			NodegroupStacks: map[string]stacks.NodegroupStackProps{"nodes": {Nodegroups: map[string]props{"a": {}}}},
-			Addons:          map[string]eks.AddonProps{"aws-ebs-csi-driver": {PodIdentities: []eks.PodIdentityProps{{ServiceAccount: "ebs", IRSA: true}}}},
+			Addons:          map[string]eks.AddonProps{"aws-ebs-csi-driver": {PodIdentities: []eks.PodIdentityProps{{ServiceAccount: "ebs-csi-controller-sa", IRSA: true}}}},
 			Autoscaler:      &autoscaler.Props{IRSA: true, Kubectl: withKubectl()},
 			Karpenter:       &karpenter.Props{Version: "1.14.1", IRSA: true},
 		})

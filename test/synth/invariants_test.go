@@ -169,10 +169,24 @@ func TestOnlyAwsauthImportsTheLegacyPackage(t *testing.T) {
 	assert.Equal(t, []string{"awsauth"}, importers)
 }
 
+func TestDecisionsNeedNoJsii(t *testing.T) {
+	list := exec.CommandContext(t.Context(), "go", "list", "-test", "-f", `{{.ImportPath}} {{join .Deps " "}} `, "./internal/...")
+	list.Dir, list.Stderr = st.Root(), os.Stderr
+	out, err := list.Output()
+	require.NoError(t, err)
+	var importers []string
+	for line := range strings.Lines(string(out)) {
+		if strings.Contains(line, "jsii-runtime-go") {
+			importers = append(importers, filepath.Base(strings.Fields(line)[0]))
+		}
+	}
+	assert.Equal(t, []string{"cdkapp"}, importers, "the other internal packages and their tests are plain Go")
+}
+
 func TestPlainCloudFormationByDefault(t *testing.T) {
 	underEachReferenceStrength(t, func(t *testing.T, context st.Context) {
 		for _, family := range []eks.IPFamily{eks.IPv4, eks.IPv6} {
-			app := st.App(t, context, st.Context{"@aws-cdk/aws-ec2:restrictDefaultSecurityGroup": true})
+			app := st.App(t, context, st.Context{"@aws-cdk/aws-ec2:restrictDefaultSecurityGroup": true, "aws:cdk:disable-asset-staging": nil})
 			cluster := prod(st.StackIn(app, "cluster", account, "us-east-1"), func(p *eks.ClusterProps) {
 				p.IPFamily, p.CoreAddons.VpcCNIRole = family, true
 			})

@@ -14,6 +14,7 @@ import (
 
 	"github.com/ekskit/ekskit/constructs/autoscaler"
 	"github.com/ekskit/ekskit/constructs/eks"
+	"github.com/ekskit/ekskit/constructs/findings"
 	"github.com/ekskit/ekskit/constructs/karpenter"
 	"github.com/ekskit/ekskit/constructs/kubectl"
 	"github.com/ekskit/ekskit/stacks"
@@ -79,6 +80,7 @@ func TestWhatHasNoAppPanicsWithAMessage(t *testing.T) {
 			func() { eks.NewNodegroup(scope, "A", cluster, nil) }, func() { eks.WaitForNodes(scope, cluster) },
 			func() { karpenter.New(scope, "A", cluster, nil) }, func() { kubectl.New(scope, "A", cluster, nil) },
 			func() { stacks.NewPlatform(scope, "a", nil) }, func() { cluster.Vpc(scope) }, func() { cluster.NodeRole().Grantee(scope) },
+			func() { eks.DeclareExternalCompute(scope, "A", cluster, nil) }, func() { findings.InApp(scope) }, func() { findings.Report(scope) },
 		} {
 			assert.PanicsWithError(t, nilScope, call)
 		}

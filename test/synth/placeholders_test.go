@@ -249,6 +249,12 @@ func TestEveryStringPropTakesAPlaceholder(t *testing.T) {
 		tryEach(test, valid, func(s awscdk.Stack, p *eks.AddonProps) { eks.NewAddon(s, "Addon", importProd(s), p) })
 	}
 
+	tryEach(test, func() eks.ExternalComputeProps {
+		return eks.ExternalComputeProps{Labels: text{"a": "b"}, Taints: taints(), Namespaces: list{"a"}}
+	}, func(s awscdk.Stack, p *eks.ExternalComputeProps) {
+		eks.DeclareExternalCompute(s, "Compute", importProd(s), p)
+	})
+
 	tryEach(test, func() autoscaler.Props {
 		return autoscaler.Props{
 			Version: "1.35.1", ChartVersion: "9.58.0", Namespace: "a", OIDCProviderArn: oidcProvider, RoleName: "a", PermissionsBoundary: boundary,

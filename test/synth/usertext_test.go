@@ -92,13 +92,13 @@ func TestSpecKeepsNullsAndLargeNumbers(t *testing.T) {
 }
 
 func TestAddonConfigurationIsPassedOn(t *testing.T) {
-	const configuration = "# kept\nenv: {A: no, B: 0x10}\nc: null\n"
+	const configuration = "# kept\nenv: {A: no, B: 0x10}\naffinity: null\n"
 	template, assembly := synthCluster(t, func(p *eks.ClusterProps) { p.CoreAddons.VpcCNI.Configuration = configuration })
 	assert.Equal(t, configuration, template.One(t, "EKS::Addon", "VpcCni").Text("ConfigurationValues"))
-	assert.Equal(t, []string{"yaml-ambiguous"}, assembly.WarningIDs())
+	assert.Equal(t, []string{"addon-setting", "yaml-ambiguous"}, assembly.WarningIDs(), "0x10 is a number, and env takes text")
 
 	template, _ = synthCluster(t, func(p *eks.ClusterProps) { p.Windows, p.CoreAddons.VpcCNI.Configuration = true, configuration })
-	assert.JSONEq(t, `{"c":null,"enableWindowsIpam":"true","env":{"A":"no","B":16}}`, template.One(t, "EKS::Addon", "VpcCni").Text("ConfigurationValues"))
+	assert.JSONEq(t, `{"affinity":null,"enableWindowsIpam":"true","env":{"A":"no","B":16}}`, template.One(t, "EKS::Addon", "VpcCni").Text("ConfigurationValues"))
 }
 
 func TestLookedUpYAMLPassesTheFirstSynthesis(t *testing.T) {

@@ -1,25 +1,137 @@
-// Package controller has what Karpenter and Cluster Autoscaler share: an IAM identity and Helm values.
+// Package controller installs a controller from the catalogue: its IAM identity, its chart, and their order.
 package controller
 
 import (
 	"cmp"
-	"fmt"
-	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awseksv2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
+	"github.com/aws/constructs-go/constructs/v10"
 
 	"github.com/ekskit/ekskit/constructs/eks"
+	"github.com/ekskit/ekskit/constructs/internal/required"
+	"github.com/ekskit/ekskit/constructs/kubectl"
+	"github.com/ekskit/ekskit/internal/catalog"
 	"github.com/ekskit/ekskit/internal/cdkapp"
 	"github.com/ekskit/ekskit/internal/check"
+	"github.com/ekskit/ekskit/internal/facts"
 	"github.com/ekskit/ekskit/internal/iamdoc"
+	"github.com/ekskit/ekskit/internal/rules"
+	"github.com/ekskit/ekskit/internal/spec"
 	"github.com/ekskit/ekskit/internal/text"
 	"github.com/ekskit/ekskit/internal/token"
 	"github.com/ekskit/ekskit/internal/values"
-	"github.com/ekskit/ekskit/internal/yamldoc"
 )
 
-// Namespace is where the controllers run by default.
-const Namespace = "kube-system"
+// Props is the props that every controller has.
+type Props struct {
+	Namespace, OIDCProviderArn, RoleName, PermissionsBoundary string
+	IRSA                                                      bool
+	Statements                                                []awsiam.PolicyStatement
+	Kubectl                                                   *kubectl.Props
+	ExtraHelmValues                                           string
+}
+
+// UsesIRSA reports whether the controller gets its role through an OIDC provider.
+func (p Props) UsesIRSA() bool { return p.IRSA || p.OIDCProviderArn != "" }
+
+// Identity returns the props of the controller's own role.
+func (p Props) Identity(record catalog.Addon) eks.PodIdentityProps {
+	return eks.PodIdentityProps{
+		Namespace: cmp.Or(p.Namespace, record.Namespace), ServiceAccount: record.ServiceAccount(), Statements: p.Statements,
+		IRSA: p.IRSA, OIDCProviderArn: p.OIDCProviderArn, RoleName: p.RoleName, PermissionsBoundary: p.PermissionsBoundary,
+	}
+}
+
+// Check judges the shared props, and returns the user's Helm values. parts takes the findings about the constructs that
+// the controller creates. reserved has the Helm values that tie the chart to its AWS resources.
+func (p Props) Check(l, parts *check.List, record catalog.Addon, reserved map[string]string) values.Tree {
+	check.AddPublic(parts, p.Identity(record).Findings())
+	if p.Kubectl != nil {
+		check.AddPublic(parts.In("Kubectl"), p.Kubectl.Findings())
+	}
+	return rules.HelmValues(l, p.ExtraHelmValues, check.SortedKeys(reserved))
+}
+
+// Installer builds what controllers share. A step that a controller does not take leaves its field nil.
+type Installer struct {
+	Site    cdkapp.Site
+	Cluster eks.ICluster
+	Record  catalog.Addon
+
+	Namespace string
+	// Overrides is the user's Helm values.
+	Overrides values.Tree
+	// Needs is what must exist for as long as the controller runs.
+	Needs []constructs.IDependable
+
+	Identity *eks.PodIdentity
+	Kubectl  awseksv2.ICluster
+	// annotations go on the service account.
+	annotations map[string]string
+}
+
+// New creates the construct behind a controller.
+func New(construct, scope constructs.Construct, id string, cluster eks.ICluster, record catalog.Addon) Installer {
+	i := Installer{Site: cdkapp.Init(construct, scope, id), Record: record}
+	i.Cluster = required.Cluster(construct, cluster)
+	cdkapp.Declare(i.Site, &facts.Controller{Named: facts.Named{Cluster: i.Cluster.Name(), Name: record.Name}})
+	return i
+}
+
+// Spec returns what the rules need of the cluster and the stack.
+func (i *Installer) Spec() spec.Controller {
+	c := i.Cluster
+	return spec.Controller{Env: i.Site.Stack.Env, Cluster: spec.ClusterIdentity{
+		Name: c.Name(), Version: c.Version(), IPFamily: string(c.IPFamily()), AuthenticationMode: string(c.AuthenticationMode()),
+	}}
+}
+
+// ClusterRef names the cluster for facts.
+func (i *Installer) ClusterRef() facts.ClusterRef { return facts.ClusterRef{Name: i.Cluster.Name()} }
+
+// Configure takes on props that the rules have accepted, and warns where the user's values replace reserved ones.
+func (i *Installer) Configure(p Props, overrides values.Tree, reserved map[string]string) {
+	i.Namespace, i.Overrides = p.Identity(i.Record).Namespace, overrides
+	i.Site.Check(func(l *check.List) { rules.ReservedHelmValues(l, overrides, reserved) })
+}
+
+// AddIdentity creates the controller's role. Under IRSA the role gets a name that is known at synthesis, because the
+// service account's annotation holds it.
+func (i *Installer) AddIdentity(p eks.PodIdentityProps) {
+	site := i.Site
+	if p.IRSA || p.OIDCProviderArn != "" {
+		p.RoleName = cmp.Or(p.RoleName, Name(p.ServiceAccount, i.Cluster.Name(), 64))
+		provider, _ := iamdoc.ParseARN(p.OIDCProviderArn)
+		role := iamdoc.ARN{
+			Partition: cmp.Or(token.Literal(provider.Partition), site.Stack.Partition(), site.Partition()),
+			Account:   cmp.Or(token.Literal(provider.Account), site.Stack.Account, *awscdk.Aws_ACCOUNT_ID()),
+			Service:   "iam", Resource: "role/" + p.RoleName,
+		}
+		i.annotations = map[string]string{"eks.amazonaws.com/role-arn": role.String()}
+	}
+	i.Identity = eks.NewPodIdentity(site.Construct, "Controller", i.Cluster, &p)
+	i.Needs = append(i.Needs, i.Identity)
+}
+
+// ServiceAccount is how charts take their service account.
+type ServiceAccount struct {
+	Name        string            `json:"name"`
+	Annotations map[string]string `json:"annotations,omitempty"`
+}
+
+// ServiceAccount returns the Helm values for the account that the controller's role trusts.
+func (i *Installer) ServiceAccount() ServiceAccount {
+	return ServiceAccount{i.Record.ServiceAccount(), i.annotations}
+}
+
+// ForGitOps returns YAML for use outside CloudFormation, where a token would be garbage.
+func (i *Installer) ForGitOps(trees ...values.Tree) string {
+	yaml := values.YAML(trees...)
+	i.Site.Check(func(l *check.List) { rules.TextForGitOps(l, yaml) })
+	return yaml
+}
 
 // Name joins a prefix and a cluster's name into a name of at most limit characters that no other cluster gets.
 func Name(prefix, cluster string, limit int) string {
@@ -28,80 +140,4 @@ func Name(prefix, cluster string, limit int) string {
 		return text.Cut(name, limit-9) + "-" + text.Hash(name)
 	}
 	return name
-}
-
-// NewIdentity makes a controller's role. Under IRSA it also returns the service account's annotations, for which
-// the role gets a name that is known at synthesis.
-func NewIdentity(site cdkapp.Site, cluster eks.ICluster, p eks.PodIdentityProps) (*eks.PodIdentity, map[string]string) {
-	if !p.IRSA && p.OIDCProviderArn == "" {
-		return eks.NewPodIdentity(site.Construct, "Controller", cluster, &p), nil
-	}
-	p.RoleName = cmp.Or(p.RoleName, Name(p.ServiceAccount, cluster.Name(), 64))
-	identity := eks.NewPodIdentity(site.Construct, "Controller", cluster, &p)
-	provider, _ := iamdoc.ParseARN(p.OIDCProviderArn)
-	role := iamdoc.ARN{
-		Partition: cmp.Or(token.Literal(provider.Partition), site.Stack.Partition(), site.Partition()),
-		Account:   cmp.Or(token.Literal(provider.Account), site.Stack.Account, *awscdk.Aws_ACCOUNT_ID()),
-		Service:   "iam", Resource: "role/" + p.RoleName,
-	}
-	return identity, map[string]string{"eks.amazonaws.com/role-arn": role.String()}
-}
-
-// ServiceAccount is how both charts take their service account.
-type ServiceAccount struct {
-	Name        string            `json:"name"`
-	Annotations map[string]string `json:"annotations,omitempty"`
-}
-
-// CheckValues reads the user's Helm values. reserved lists the paths that tie the chart to its AWS resources.
-func CheckValues(l *check.List, source string, reserved []string) values.Tree {
-	tree := values.Check(l, "ExtraHelmValues", source, yamldoc.Helm)
-	for _, path := range reserved {
-		if section := dropNullAbove(tree, path); section != "" {
-			l.Report(check.ValueNullIgnored, "ExtraHelmValues", "%s is null or empty, which would delete %s, so it is ignored. Remove it, or set single values under it to null.", section, path)
-		}
-	}
-	return tree
-}
-
-// WarnOfReplaced names the reserved values for which the user gives something else than the construct does.
-func WarnOfReplaced(site cdkapp.Site, overrides values.Tree, own map[string]string) {
-	site.Check(func(l *check.List) {
-		for _, path := range check.SortedKeys(own) {
-			given, set := values.Get(overrides, path)
-			text := fmt.Sprint(given)
-			if values.IsNull(given) {
-				text = ""
-			}
-			if set && (text == "" && own[path] != "" || cdkapp.Differ(text, own[path])) {
-				l.Report(check.ValueReserved, "ExtraHelmValues", "%s is %q, and the controller's AWS resources are made for %q. Remove it, unless you provide those yourself.", path, text, own[path])
-			}
-		}
-	})
-}
-
-// dropNullAbove removes a null that stands for a section around a dotted path, and returns the section's own path.
-func dropNullAbove(tree values.Tree, path string) string {
-	keys := strings.Split(path, ".")
-	for i, key := range keys[:len(keys)-1] {
-		if value, given := tree[key]; given && values.IsNull(value) {
-			delete(tree, key)
-			return strings.Join(keys[:i+1], ".")
-		}
-		tree, _ = tree[key].(values.Tree)
-	}
-	return ""
-}
-
-// ForGitOps returns YAML for use outside CloudFormation, where a token would be garbage.
-func ForGitOps(site cdkapp.Site, trees ...values.Tree) string {
-	yaml := values.YAML(trees...)
-	site.Check(func(l *check.List) {
-		for line := range strings.Lines(yaml) {
-			if token.In(line) && !token.IsPlaceholder(line) {
-				l.Report(check.LiteralNeeded, "", "%q is only known at deploy time, so it cannot leave CloudFormation. Give literals, and give the stack an Env.", token.Strip(strings.TrimSpace(line)))
-			}
-		}
-	})
-	return yaml
 }

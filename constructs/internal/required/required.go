@@ -5,9 +5,9 @@ import (
 	"github.com/aws/constructs-go/constructs/v10"
 
 	"github.com/ekskit/ekskit/constructs/eks"
+	"github.com/ekskit/ekskit/internal/catalog"
 	"github.com/ekskit/ekskit/internal/cdkapp"
 	"github.com/ekskit/ekskit/internal/check"
-	"github.com/ekskit/ekskit/internal/kube"
 	"github.com/ekskit/ekskit/internal/nils"
 	"github.com/ekskit/ekskit/internal/text"
 )
@@ -19,5 +19,5 @@ func Cluster(scope constructs.Construct, cluster eks.ICluster) eks.ICluster {
 	}
 	site := cdkapp.At(scope)
 	site.Check(check.NilCluster)
-	return eks.ImportCluster(scope, "MissingCluster", &eks.ImportProps{Name: "missing-" + text.Hash(site.Path), Version: kube.OldestStandard.String()})
+	return eks.ImportCluster(scope, "MissingCluster", &eks.ImportProps{Name: "missing-" + text.Hash(site.Path), Version: catalog.OldestStandard().String()})
 }

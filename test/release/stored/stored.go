@@ -48,6 +48,7 @@ func Define(app awscdk.App) error {
 	imageVariants(app, cluster)
 	autoscalerReleases(app)
 	undoneSettings(app)
+	externalCompute(app)
 	return fromFile(app)
 }
 

@@ -1,0 +1,74 @@
+// Package catalog holds, as data and once, what the library knows about add-ons, controllers, their IAM policies and
+// Kubernetes versions.
+package catalog
+
+import (
+	"slices"
+
+	"github.com/ekskit/ekskit/internal/kube"
+	"github.com/ekskit/ekskit/internal/values"
+)
+
+// Addon is the record of an EKS add-on, or of a controller that a chart installs. What is not known stays zero, and
+// the rules then say nothing about it.
+type Addon struct {
+	Name string
+	// Namespace is where it runs. A pod role trusts one namespace, so a guess would leave pods without credentials.
+	Namespace string
+	// ServiceAccounts lists all that it creates. The first is the one that calls AWS, if any does.
+	ServiceAccounts []string
+
+	// NeedsRole is set when it cannot do its job without IAM permissions.
+	NeedsRole bool
+	// Policy is the AWS managed policy that the library suggests. OtherPolicies serve as well.
+	Policy        string
+	OtherPolicies []string
+	// EksctlAttachesPolicy is set when eksctl gives it a role with Policy by default.
+	EksctlAttachesPolicy bool
+	// HostNetwork is set when the pods that call AWS reach the node role at any hop limit.
+	HostNetwork bool
+
+	// Runs decides whether it is created after the nodes, so changing it changes users' templates.
+	Runs Workload
+	// Tolerations is what its Deployments tolerate by default. Nil means that this is not known, and CriticalOnly is assumed.
+	Tolerations []kube.Toleration
+
+	// Networking is set when pods have no network or DNS without it.
+	Networking bool
+	// AlwaysPreserved is set when removing the add-on must leave the software running.
+	AlwaysPreserved bool
+	// MaxMinorsBehind is set when its version follows that of Kubernetes. It may then never be ahead of the cluster.
+	MaxMinorsBehind kube.Minor
+	// Settings is the shape of its configuration.
+	Settings values.Shape
+
+	// Repository is the Helm repository of a controller.
+	Repository string
+}
+
+// Workload says what an add-on needs in order to become healthy.
+type Workload int
+
+// The kinds of workload. An add-on of unknown kind is created after the nodes, as a Deployment is.
+const (
+	// DaemonSets are healthy with no nodes.
+	DaemonSets Workload = iota + 1
+	// Deployment stays degraded until a node runs it.
+	Deployment
+)
+
+// Find returns the record of an add-on. For an unknown one, only the name is set.
+func Find(name string) Addon {
+	if i := slices.IndexFunc(Addons, func(a Addon) bool { return a.Name == name }); i >= 0 {
+		return Addons[i]
+	}
+	return Addon{Name: name}
+}
+
+// ServiceAccount returns the service account that calls AWS, or "" when it is not known.
+func (a Addon) ServiceAccount() string {
+	if len(a.ServiceAccounts) == 0 {
+		return ""
+	}
+	return a.ServiceAccounts[0]
+}

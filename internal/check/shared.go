@@ -1,0 +1,26 @@
+package check
+
+// The rules that more than one package reports.
+var (
+	Required            = AnyProps.Error("required", "A missing or nil value")
+	ConflictingProps    = AnyProps.Error("conflicting-props", "Two props that exclude each other")
+	UnknownValue        = AnyProps.Error("unknown-value", "A value outside a fixed set")
+	OutOfRange          = AnyProps.Error("out-of-range", "A number or count outside its limits")
+	Duplicate           = AnyProps.Error("duplicate", "An element that is listed twice")
+	LiteralNeeded       = AnyProps.Error("literal-needed", "A token where the value is needed at synthesis")
+	IDSyntax            = AnyProps.Error("id-syntax", "Not an id of the right kind: VPC, subnet, security group, AMI, template, reservation")
+	VersionFormat       = AnyProps.Error("version-format", "A version in the wrong form")
+	InvalidTags         = AnyProps.Error("tags", "Over 50 tags, a key over 128 or a value over 256 characters, or a reserved key")
+	SettingsSyntax      = AnyProps.Error("settings-syntax", "Add-on configuration, Helm values or a spec that is not a [YAML or JSON](yaml.md) object, or is over the limits")
+	SettingsDoubtful    = AnyProps.Warning("settings-doubtful", "Add-on configuration, a NodeConfig, Bottlerocket settings, a kubelet flag, a spec or a requirement that the consumer may refuse or ignore")
+	YAMLAmbiguous       = AnyProps.Warning("yaml-ambiguous", "YAML that may not mean what it seems to: a repeated key, a second document, `on` as a key, `yes` as a label")
+	NotExpanded         = AnyProps.Warning("unexpanded", "A [variable or CloudFormation function](yaml.md#variables-and-cloudformation-functions) that nothing expands, such as `${BUCKET}` or `!Ref`")
+	EmptyList           = AnyProps.Warning("empty-list", "An empty list that is not nil, where no element means every namespace, address, zone or subnet")
+	LookupPending       = AnyProps.Warning("lookup-pending", "An error that may only follow from a [lookup](#lookups) that has not run")
+	PolicySyntax        = IAM.Error("policy-syntax", "[Policy text](node-roles.md#policy-text) that IAM refuses")
+	KubeletSetting      = Nodes.Error("kubelet-setting", "A setting on which kubelet would not start")
+	AMITypeGuessed      = Nodegroups.Warning("ami-type-guessed", "Instance types that are tokens, with no `AMIType`")
+	AcceleratorMismatch = Nodegroups.Warning("accelerator-mismatch", "An image for other hardware")
+	FieldUnsupported    = EksctlFiles.Error("field-unsupported", "A field of eksctl that the library does not take")
+	EksctlEmpty         = EksctlFiles.Warning("eksctl-empty", "A [field with no value](eksctl.md#empty-fields-and-variables), as an unset variable leaves it")
+)

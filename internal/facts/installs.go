@@ -1,0 +1,61 @@
+package facts
+
+import (
+	"github.com/ekskit/ekskit/internal/catalog"
+	"github.com/ekskit/ekskit/internal/spec"
+	"github.com/ekskit/ekskit/internal/values"
+)
+
+// Addon is an EKS add-on.
+type Addon struct {
+	Place
+	Cluster ClusterRef
+	Record  catalog.Addon
+	// HasRole is set when its props give it one.
+	HasRole  bool
+	Settings values.Tree
+}
+
+// Key implements Keyed.
+func (a *Addon) Key() Named { return Named{a.Cluster.Name, a.Record.Name} }
+
+// Controller is an installation of Karpenter or Cluster Autoscaler, by the name in the catalogue.
+type Controller struct {
+	Place
+	Named
+}
+
+// Karpenter is what the rules need of its pools and classes.
+type Karpenter struct {
+	Place
+	ClusterRef
+	// ManifestsUnused reports whether there are pools or classes that nothing applies.
+	ManifestsUnused  func() bool
+	DiscoversSubnets bool
+	// Controller is the role that launches the instances, and DiskKeys names the props that give them a KMS key.
+	Controller Role
+	DiskKeys   []string
+}
+
+// Kubectl is a function that runs kubectl and Helm.
+type Kubectl struct {
+	Place
+	ClusterRef
+	InVpc bool
+}
+
+// Manifests is the charts and manifests that one stack applies to a cluster.
+type Manifests struct {
+	Place
+	ClusterRef
+	Read func() []spec.KubernetesObject
+}
+
+// StackName is the name of a deployed stack.
+type StackName struct {
+	Place
+	Name string
+}
+
+// Key implements Keyed.
+func (s *StackName) Key() string { return s.Name }

@@ -1,0 +1,20 @@
+package osfamily
+
+import (
+	"encoding/base64"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/ekskit/ekskit/internal/check"
+)
+
+func TestScriptWithATokenIsEncodedAtDeploy(t *testing.T) {
+	const script, token = "#!/bin/sh\necho größe ${Token[a.1]}\n", "${Token[encoded.2]}"
+	var deferred string
+	data := render(new(check.List), AL2023, Input{Scripts: []string{script}, Base64: func(text string) string { deferred = text; return token }})
+	assert.True(t, isASCII(data), data)
+	deployed := strings.Replace(data, token, base64.StdEncoding.EncodeToString([]byte(deferred)), 1)
+	assert.Equal(t, []part{{shellScript, script}}, parseMIME(t, deployed))
+}

@@ -1,0 +1,109 @@
+package rules
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/ekskit/ekskit/internal/catalog"
+	"github.com/ekskit/ekskit/internal/check"
+	"github.com/ekskit/ekskit/internal/facts"
+	"github.com/ekskit/ekskit/internal/iamdoc"
+	"github.com/ekskit/ekskit/internal/spec"
+	"github.com/ekskit/ekskit/internal/token"
+)
+
+var kubernetesIdentity = check.IAM.Error("kubernetes-identity", "A reserved group or username, or `{{SessionName}}` without a colon before it")
+
+var (
+	accessEntryRules check.Set[*spec.AccessEntry]
+	reservedIdentity = regexp.MustCompile(`^(system|eks|aws|amazon|iam):`)
+)
+
+// AccessEntry judges what a principal may do in a cluster.
+func AccessEntry(l *check.List, p *spec.AccessEntry) {
+	checkPrincipal(l, "PrincipalArn", p.PrincipalArn)
+	if len(p.Policies) > 20 {
+		l.Report(check.OutOfRange, "Policies", "has %d policies, and EKS allows 20. Remove some.", len(p.Policies))
+	}
+	var names []string
+	for i, policy := range p.Policies {
+		checkAccessPolicy(l.In(check.Index("Policies", i)), policy)
+		names = append(names, policy.ShortName())
+	}
+	checkDistinct(l, "Policies", names)
+	check.WholeList(l, "Groups", p.Groups)
+	for i, group := range p.Groups {
+		if group == "" || reservedIdentity.MatchString(group) {
+			l.Report(kubernetesIdentity, check.Index("Groups", i), "EKS refuses %q: a group may not be empty or begin with system:, eks:, aws:, amazon: or iam:. For system:masters, use ClusterAdminPolicy.", group)
+		}
+	}
+	if reservedIdentity.MatchString(p.Username) {
+		l.Report(kubernetesIdentity, "Username", "EKS refuses %q: it may not begin with system:, eks:, aws:, amazon: or iam:. Choose another.", p.Username)
+	}
+	if before, _, templated := strings.Cut(p.Username, "{{SessionName"); templated && !strings.Contains(before, ":") && !token.In(before) {
+		l.Report(kubernetesIdentity, "Username", "EKS refuses %q. Put a colon before the session name, as in admin:{{SessionName}}.", p.Username)
+	}
+	accessEntryRules.Run(l, p)
+}
+
+func checkAccessPolicy(l *check.List, a spec.AccessPolicy) {
+	if a.ShortName() == "" && check.Literal(l, "Name", a.Name) {
+		l.Report(ARNSyntax, "Name", "%q is not an EKS access policy, which is not an IAM policy. Give a name such as eks.ViewPolicy.", a.Name)
+	}
+	check.WholeList(l, "Namespaces", a.Namespaces)
+	check.NotEmptied(l, "Namespaces", a.Namespaces, "the whole cluster")
+	for i, namespace := range a.Namespaces {
+		checkNamespace(l, check.Index("Namespaces", i), strings.ReplaceAll(namespace, "*", "x"))
+	}
+}
+
+var needsAccessEntries = accessEntryRules.Add(check.Stacks.Error("needs-access-entries", "An access entry on a cluster that uses only `aws-auth`"), func(r check.Reporter, entry *spec.AccessEntry) {
+	if entry.Cluster.AuthenticationMode == spec.AuthConfigMap {
+		r.Report("", "the cluster %s uses CONFIG_MAP authentication and takes no access entry. Switch it to API_AND_CONFIG_MAP, or map the principal in aws-auth yourself.", entry.Cluster.Name)
+	}
+})
+
+var _ = accessEntryRules.Add(check.IAM.Warning("access-policy-unknown", "An access policy that EKS is not known to have, such as the name of an IAM policy"), func(r check.Reporter, entry *spec.AccessEntry) {
+	for i, policy := range entry.Policies {
+		switch field, name := check.Index("Policies", i)+".Name", policy.ShortName(); {
+		case name == "" || slices.Contains(catalog.AccessPolicies, name):
+		case iamdoc.AWSPolicy(name) != "":
+			r.Report(field, "%s is an IAM policy, and EKS refuses it as an access policy. Give one such as eks.ClusterAdminPolicy or eks.ViewPolicy.", name)
+		default:
+			r.Report(field, "EKS is not known to have an access policy named %s. Check it against `aws eks list-access-policies`.%s", name, didYouMean(name, catalog.AccessPolicies))
+		}
+	}
+})
+
+var _ = onFact(alreadyDeclared, func(r check.Reporter, a *facts.Access) {
+	if first, repeated := facts.Earlier(a); repeated && !a.ByEKS && !token.IsPlaceholder(a.Principal.ARN) {
+		r.Report("", "%s already gets an access entry on the cluster %s through %s, and a principal can have only one. Merge the two, or share one NodeRole.", a.Principal, a.Cluster, first.Path)
+	}
+})
+
+var entryMayExist = onFact(check.IAM.Warning("entry-may-exist", "A declared entry for a principal to which EKS also gives one: a nodegroup's role, or CDK's execution role under `CreatorIsAdmin`"), func(r check.Reporter, a *facts.Access) {
+	other := facts.First[*facts.Access](a.Place, facts.AccessKey{Cluster: a.Cluster, Principal: a.Principal, ByEKS: !a.ByEKS})
+	if other != nil && other.DeclaredBefore(a) && !token.IsPlaceholder(a.Principal.ARN) {
+		r.Report("", "this and %s both admit %s to the cluster %s. EKS creates an entry for a nodegroup whose role has none, and a declared entry fails after that. Share one NodeRole, or deploy the entry first.", other.Path, a.Principal, a.Cluster)
+	}
+})
+
+var executionRole = regexp.MustCompile(`:role/cdk-.+-cfn-exec-role-`)
+
+var _ = onFact(entryMayExist, func(r check.Reporter, a *facts.Access) {
+	if cluster := (facts.ClusterRef{Name: a.Cluster}).Created(a.Place); cluster != nil && cluster.CreatorIsAdmin && executionRole.MatchString(a.Principal.ARN) {
+		r.Report("", "CDK's execution role creates the cluster %s, so CreatorIsAdmin already gives it an access entry, and a second one fails. Remove this principal, or acknowledge this if another role deploys.", a.Cluster)
+	}
+})
+
+var _ = onFact(check.Clusters.Warning("no-admin", "Nobody can log in"), func(r check.Reporter, c *facts.Cluster) {
+	functions := facts.Find[*facts.Kubectl](c.Place, c.Key())
+	canLogIn := func(a *facts.Access) bool {
+		return a.Cluster == c.Name && !a.ForNodes && a.Stack.SharesEnvironment(c.Stack) &&
+			!slices.ContainsFunc(functions, func(k *facts.Kubectl) bool { return k.Contains(a.Path) })
+	}
+	if c.Source == facts.Created && !c.Invalid && !slices.ContainsFunc(facts.All[*facts.Access](c.App()), canLogIn) {
+		r.Report("Admins", "nobody can log in to the cluster %s, not even whoever deploys it. List a role or user here, or use NewAccessEntry.", c.Name)
+	}
+})

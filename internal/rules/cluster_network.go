@@ -1,0 +1,146 @@
+package rules
+
+import (
+	"cmp"
+	"net/netip"
+	"slices"
+
+	"github.com/ekskit/ekskit/internal/check"
+	"github.com/ekskit/ekskit/internal/network"
+	"github.com/ekskit/ekskit/internal/spec"
+	"github.com/ekskit/ekskit/internal/token"
+)
+
+var (
+	invalidCIDR       = check.Clusters.Error("cidr", "A VPC outside /16 to /20; a service range that is public or outside /12 to /24; a private block in `PublicCIDRs`")
+	controlPlaneZones = check.Clusters.Error("control-plane-zones", "Control plane subnets in fewer than two zones")
+)
+
+func checkVpc(l *check.List, c *spec.Cluster) {
+	check.Exclusive(l, "Vpc", c.Vpc != nil, "VpcID", c.VpcID != "")
+	check.ID(l, "VpcID", c.VpcID, "vpc")
+	checkSubnets(l, "ControlPlaneSubnets", c.ControlPlaneSubnets)
+	checkSubnets(l, "PrivateSubnets", c.PrivateSubnets)
+	checkSubnets(l, "PublicSubnets", c.PublicSubnets)
+	nodeSubnets, v := len(c.PrivateSubnets)+len(c.PublicSubnets), c.NewVpc
+	switch {
+	case c.CreatesVpc() && nodeSubnets+len(c.ControlPlaneSubnets) > 0:
+		l.Report(check.Required, "Vpc", "is missing, yet subnets are given. Set Vpc or VpcID to the VPC that they are in.")
+	case c.CreatesVpc():
+		checkNewVpc(l.In("NewVpc"), v, c.Env)
+	case c.Vpc == nil && nodeSubnets == 0:
+		l.AwaitsLookup(c.VpcID) // a selection from a VPC that has not been looked up can be empty
+		l.Report(check.Required, "PrivateSubnets", "is missing, and VpcID does not tell the subnets. Give PrivateSubnets or PublicSubnets.")
+	case c.Vpc == nil || c.InApp:
+		controlPlane, _ := c.ExistingSubnets()
+		checkControlPlaneSubnets(l, controlPlane)
+	}
+	check.Exclusive(l, "NewVpc", v.CIDR != "" || len(v.Zones) > 0 || v.ZoneCount != 0 || v.NAT != "", "Vpc or VpcID", !c.CreatesVpc())
+}
+
+func checkNewVpc(l *check.List, v spec.NewVpc, env spec.Env) {
+	if v.CIDR != "" && check.Literal(l, "CIDR", v.CIDR) {
+		if block, ok := network.ParseIPv4(v.CIDR); !ok || block.Bits() < network.LargestPrefix || block.Bits() > network.SmallestPrefix {
+			l.Report(invalidCIDR, "CIDR", "%q will not do for a new VPC. Give an IPv4 block from /16 to /20, such as 10.1.0.0/16, or bring your own Vpc.", v.CIDR)
+		}
+	}
+	check.Exclusive(l, "Zones", len(v.Zones) > 0, "ZoneCount", v.ZoneCount != 0)
+	check.Between(l, "ZoneCount", v.ZoneCount, 2, network.MaxZones)
+	if len(v.Zones) == 1 || len(v.Zones) > network.MaxZones {
+		l.Report(check.OutOfRange, "Zones", "has %d zones. Name 2 to %d.", len(v.Zones), network.MaxZones)
+	}
+	checkZones(l, "Zones", v.Zones, env)
+	check.OneOf(l, "NAT", v.NAT, "PerZone", "Single", "None")
+}
+
+func checkControlPlaneSubnets(l *check.List, subnets []spec.Subnet) {
+	zones := map[string]bool{}
+	for _, subnet := range subnets {
+		zones[cmp.Or(subnet.Zone, subnet.ID)] = true // a subnet of unknown zone may be in a new one
+	}
+	// One looked-up text may be split into several subnets.
+	if len(zones) < 2 && !slices.ContainsFunc(subnets, func(s spec.Subnet) bool { return token.IsPlaceholder(s.ID) || token.IsPlaceholder(s.Zone) }) {
+		l.Report(controlPlaneZones, "ControlPlaneSubnets", "EKS needs subnets in two availability zones, and these cover %d. Add a subnet in another zone.", len(zones))
+	}
+}
+
+func checkServiceCIDR(l *check.List, c *spec.Cluster) {
+	check.Exclusive(l, "ServiceCIDR", c.ServiceCIDR != "", "IPv6, where EKS chooses the range", c.IPFamily == spec.IPv6)
+	if c.ServiceCIDR == "" || !check.Literal(l, "ServiceCIDR", c.ServiceCIDR) {
+		return
+	}
+	if block, ok := network.ParseIPv4(c.ServiceCIDR); !ok || !network.IsPrivate(block) || block.Bits() < 12 || block.Bits() > 24 {
+		l.Report(invalidCIDR, "ServiceCIDR", "EKS refuses %q. Give a block from /12 to /24 inside 10.0.0.0/8, 172.16.0.0/12 or 192.168.0.0/16.", c.ServiceCIDR)
+	}
+}
+
+func checkEndpoint(l *check.List, c *spec.Cluster) {
+	check.OneOf(l, "EndpointAccess", c.EndpointAccess, "PublicAndPrivate", spec.EndpointPublicOnly, spec.EndpointPrivateOnly)
+	if c.EndpointAccess != spec.EndpointPrivateOnly {
+		check.NotEmptied(l, "PublicCIDRs", c.PublicCIDRs, "that anyone can reach the endpoint")
+	}
+	check.WholeList(l, "PublicCIDRs", c.PublicCIDRs)
+	if len(c.PublicCIDRs) > 40 {
+		l.Report(check.OutOfRange, "PublicCIDRs", "has %d blocks, and EKS allows 40. Merge some.", len(c.PublicCIDRs))
+	}
+	for i, cidr := range c.PublicCIDRs {
+		switch block, err := netip.ParsePrefix(cidr); {
+		case token.In(cidr):
+		case err != nil:
+			l.Report(invalidCIDR, check.Index("PublicCIDRs", i), "%q is not a CIDR block. Write a single address with /32.", cidr)
+		case network.IsPrivate(block):
+			l.Report(invalidCIDR, check.Index("PublicCIDRs", i), "%s is a private range, which never reaches the public endpoint. Give the public addresses that its traffic leaves from.", cidr)
+		}
+	}
+	checkSecurityGroups(l, c.SecurityGroups)
+	switch count := len(c.SecurityGroups.Objects) + len(c.SecurityGroups.IDs); {
+	case count > 5:
+		l.Report(check.OutOfRange, "SecurityGroups", "has %d groups, and EKS takes 5 at the very most. Merge some.", count)
+	case count == 5:
+		l.Report(eksQuota, "SecurityGroups", "has 5 groups, and EKS's quota is 4. Merge two to be safe.")
+	}
+}
+
+var _ = clusterRules.Add(check.Clusters.Error("cidr-overlap", "A service range that overlaps the VPC"), func(r check.Reporter, c *spec.Cluster) {
+	if services, ok := network.ParseIPv4(c.ServiceCIDR); ok && services.Overlaps(c.Block()) {
+		r.Report("ServiceCIDR", "%s overlaps the VPC's %s. Choose a range outside it, such as %s.", services, c.Block(), network.ServiceCIDR(c.Block()))
+	}
+})
+
+var _ = clusterRules.Add(check.Clusters.Warning("service-cidr-unknown", "A service range left to EKS"), func(r check.Reporter, c *spec.Cluster) {
+	if unread := c.Vpc != nil && !c.InApp; !c.CreatesVpc() && !unread && c.IPFamily != spec.IPv6 && c.ServiceRange() == "" {
+		r.Report("ServiceCIDR", "the VPC's range is not known at synthesis, so EKS will choose, and CloudFormation cannot read its choice back. Nodegroups with an ImageID need it: set it before the cluster is created.")
+	}
+})
+
+var _ = clusterRules.Add(check.Clusters.Warning("vpc-dns", "A VPC of this app without DNS hostnames"), func(r check.Reporter, c *spec.Cluster) {
+	if c.Vpc != nil && c.Vpc.NoDNSHostnames {
+		r.Report("Vpc", "nodes may not join from a VPC without DNS hostnames and resolution. Turn both on.")
+	}
+})
+
+var _ = clusterRules.Add(check.Clusters.Warning("nodes-locked-out", "`PublicCIDRs` on a public-only endpoint"), func(r check.Reporter, c *spec.Cluster) {
+	if c.EndpointAccess == spec.EndpointPublicOnly && c.LimitsPublicEndpoint() {
+		r.Report("PublicCIDRs", "with EndpointPublicOnly, nodes join only if these blocks cover their public addresses. Use EndpointPublicAndPrivate to be safe.")
+	}
+})
+
+var ipv6Unseen = clusterRules.Add(check.Clusters.Warning("ipv6-unseen", "IPv6 in China, or in subnets of this app that show no IPv6 range"), func(r check.Reporter, c *spec.Cluster) {
+	if c.IPFamily == spec.IPv6 && c.Env.Partition() == "aws-cn" {
+		r.Report("IPFamily", "EKS's documentation says that it does not offer IPv6 in %s. Check that it does by now, or use IPv4.", c.Env.Region)
+	}
+})
+
+var _ = clusterRules.Add(check.Clusters.Warning("zone-count", "More than two zones in us-west-1"), func(r check.Reporter, c *spec.Cluster) {
+	if c.CreatesVpc() && c.Env.Region == "us-west-1" && len(c.NewVpc.Zones) == 0 && c.NewVpc.ZoneCount != 2 {
+		r.Report("NewVpc", "most accounts have only two zones in us-west-1. Set ZoneCount to 2.")
+	}
+})
+
+var refusedZones = map[string]string{"us-east-1": "use1-az3", "us-west-1": "usw1-az2", "ca-central-1": "cac1-az3"}
+
+var _ = clusterRules.Add(check.Clusters.Warning("zones-unnamed", "Default zones in a region where EKS refuses one"), func(r check.Reporter, c *spec.Cluster) {
+	if zone := refusedZones[c.Env.Region]; zone != "" && c.CreatesVpc() && len(c.NewVpc.Zones) == 0 {
+		r.Report("NewVpc.Zones", "EKS refuses the zone %s, which in some accounts is among the region's first. Name others, from `aws ec2 describe-availability-zones`.", zone)
+	}
+})

@@ -1,0 +1,24 @@
+package rules
+
+import "github.com/ekskit/ekskit/internal/check"
+
+// The rules that need a CDK call or a position in a file, and so are reported where that is at hand.
+var (
+	ARNSyntax             = check.AnyProps.Error("arn-syntax", "Not an ARN or policy name of the right kind")
+	StackName             = check.Stacks.Error("stack-name", "A stack name that CloudFormation refuses")
+	NeedsStack            = check.Stacks.Error("needs-stack", "An app or stage as the scope of what belongs in a stack")
+	ConstructID           = check.Stacks.Error("construct-id", "A map key that cannot be a construct id")
+	OtherEnvironment      = check.Stacks.Error("other-environment", "A consumer in another account or region")
+	StackCycle            = check.Stacks.Error("stack-cycle", "Two stacks that need each other")
+	ImportInOwnStack      = check.Stacks.Error("import-in-own-stack", "An import by name before the same stack makes the cluster or role")
+	AttributeMissing      = check.Stacks.Error("attribute-missing", "A value that something needs and the cluster lacks")
+	CertificateExport     = check.Stacks.Warning("certificate-export", "CA data that CDK may export, past the limit of 1,024 characters")
+	LiveReference         = check.Stacks.Warning("live-reference", "A CDK object that makes CDK add an output to the cluster's stack")
+	ZoneUnknown           = check.Clusters.Error("zone-unknown", "A zone picked by name in the cluster's own stack, when its zones are not named")
+	CannotWait            = check.Addons.Error("cannot-wait", "`WaitForNodes` on something outside a stack, or around a nodegroup")
+	EksctlVersionUnpinned = check.EksctlFiles.Warning("eksctl-version-unpinned", "No Kubernetes version")
+	EksctlDiffers         = check.EksctlFiles.Warning("eksctl-differs", "A result that is not eksctl's")
+	EksctlPublicSubnet    = check.EksctlFiles.Warning("eksctl-public-subnet", "A public subnet for a group with `privateNetworking`")
+	EksctlNotApplied      = check.EksctlFiles.Warning("eksctl-not-applied", "A setting for a cluster or VPC that exists already")
+	EksctlKarpenterChart  = check.EksctlFiles.Warning("eksctl-karpenter-chart", "Karpenter without `Kubectl`")
+)

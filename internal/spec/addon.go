@@ -1,0 +1,44 @@
+package spec
+
+import (
+	"encoding/json"
+
+	"github.com/ekskit/ekskit/internal/kube"
+	"github.com/ekskit/ekskit/internal/values"
+	"github.com/ekskit/ekskit/internal/yamldoc"
+)
+
+// Addon is an EKS add-on.
+type Addon struct {
+	Env Env
+	// ClusterVersion is zero when it is not known.
+	ClusterVersion                          kube.Minor
+	Name, Version, Configuration, Conflicts string
+	// PodIdentities have the add-on's own namespace where the props give none.
+	PodIdentities         []PodIdentity
+	ClearPodIdentities    bool
+	ServiceAccountRoleArn string
+	Tags                  map[string]string
+}
+
+// HasRole reports whether the props give the add-on an IAM role.
+func (a *Addon) HasRole() bool { return len(a.PodIdentities) > 0 || a.ServiceAccountRoleArn != "" }
+
+// Settings returns the configuration as far as it can be read.
+func (a *Addon) Settings() values.Tree {
+	if a.Configuration == "" {
+		return nil
+	}
+	return values.ReadPassedOn(a.Configuration, yamldoc.EKS).Tree
+}
+
+// WithWindowsIPAM adds to the VPC CNI's configuration what Windows nodes need.
+func WithWindowsIPAM(configuration string) (string, error) {
+	settings := values.Read(configuration, yamldoc.EKS)
+	if err := settings.Err(); err != nil {
+		return "", err
+	}
+	settings.Tree["enableWindowsIpam"] = "true"
+	merged, err := json.Marshal(settings.Tree)
+	return string(merged), err
+}

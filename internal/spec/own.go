@@ -1,0 +1,42 @@
+package spec
+
+import "github.com/ekskit/ekskit/internal/values"
+
+// The types in this file describe resources that the user's own code creates in the same app. Overrides on them cannot
+// be seen, so what they seem to lack is only ever a warning.
+
+// OwnKey is a KMS key.
+type OwnKey struct {
+	KeySpec  string
+	Retained bool
+}
+
+// OwnNetworkObject is a subnet or a security group.
+type OwnNetworkObject struct {
+	// Field is the prop through which it was given.
+	Field, Path string
+	// VPC is an id, the path of a VPC of this app, or empty when it is not known.
+	VPC string
+	// These are for subnets.
+	NoIPv6, NoPublicAddress bool
+}
+
+// OwnRole is an IAM role.
+type OwnRole struct {
+	Path string
+	// Trust is the statements of its trust policy.
+	Trust []Trust
+	// Managed lists its managed policies. A token stands for any policy of the user's own.
+	Managed   []string
+	HasInline bool
+}
+
+// Trust is a statement that lets services assume a role.
+type Trust struct{ Services, Actions []string }
+
+// KubernetesObject is one object of a manifest, or the values of a Helm chart.
+type KubernetesObject struct {
+	Path    string
+	IsChart bool
+	Tree    values.Tree
+}
