@@ -25,8 +25,12 @@ GO_MODULES := . test/e2e test/release
 synth: $(CDK)
 	$(CDK) --no-notices synth --quiet
 
+# The examples' tests are written as a user's would be, so they get the faster Node from here.
+test snapshots: export JSII_NODE ?= $(CURDIR)/test/internal/synthtest/fastnode.js
+
+# The slowest package starts first, so that the others run beside it.
 test:
-	go test ./...
+	go test ./test/synth ./...
 
 snapshots:
 	UPDATE_SNAPSHOTS=1 go test ./examples/... ./internal/... ./test/reference

@@ -10,8 +10,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ekskit/ekskit/stacks"
+	st "github.com/ekskit/ekskit/test/internal/synthtest"
 	"github.com/ekskit/ekskit/test/snapshot"
 )
+
+func TestMain(m *testing.M) { st.Main(m) }
 
 func resourceCounts(t *testing.T, name string) map[string]int {
 	t.Helper()

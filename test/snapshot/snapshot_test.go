@@ -18,14 +18,11 @@ import (
 
 	"github.com/ekskit/ekskit/constructs/eks"
 	"github.com/ekskit/ekskit/test/changes"
+	st "github.com/ekskit/ekskit/test/internal/synthtest"
 	"github.com/ekskit/ekskit/test/snapshot"
 )
 
-func TestMain(m *testing.M) {
-	code := m.Run()
-	jsii.Close()
-	os.Exit(code)
-}
+func TestMain(m *testing.M) { st.Main(m) }
 
 // userTest stands for a user's TestApp, and keeps what would fail it.
 type userTest struct {

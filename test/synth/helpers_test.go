@@ -2,7 +2,6 @@
 package synth_test
 
 import (
-	"os"
 	"testing"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
@@ -14,11 +13,7 @@ import (
 	st "github.com/ekskit/ekskit/test/internal/synthtest"
 )
 
-func TestMain(m *testing.M) {
-	code := m.Run()
-	jsii.Close()
-	os.Exit(code)
-}
+func TestMain(m *testing.M) { st.Main(m) }
 
 const (
 	account     = "111122223333"

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -32,6 +33,18 @@ func Root() string {
 	return filepath.Join(filepath.Dir(file), "..", "..", "..")
 }
 
+// Main is the TestMain of a package that uses CDK. Unless JSII_NODE is set, it runs CDK through fastnode.js.
+func Main(m *testing.M) {
+	if os.Getenv("JSII_NODE") == "" && runtime.GOOS != "windows" {
+		if err := os.Setenv("JSII_NODE", filepath.Join(Root(), "test", "internal", "synthtest", "fastnode.js")); err != nil {
+			panic(err)
+		}
+	}
+	debug.SetGCPercent(400) // jsii never frees an object, so most of a collection is wasted
+	defer jsii.Close()
+	m.Run()
+}
+
 // App makes an app with the feature flags of cdk.json, which are the ones that CDK recommends.
 func App(t testing.TB, overrides ...Context) awscdk.App {
 	t.Helper()
@@ -40,11 +53,14 @@ func App(t testing.TB, overrides ...Context) awscdk.App {
 	var config struct{ Context Context }
 	require.NoError(t, json.Unmarshal(raw, &config))
 	config.Context["@aws-cdk/core:failSynthOnValidationErrors"] = false // Synth reads the report, which need not be printed
+	// No test reads stack traces, copies of assets or tree.json, and none of them changes a template.
+	config.Context["aws:cdk:disable-creation-stack-traces"] = true
+	config.Context["aws:cdk:disable-asset-staging"] = true
 	for _, override := range overrides {
 		maps.Copy(config.Context, override)
 	}
 	maps.DeleteFunc(config.Context, func(_ string, value any) bool { return value == nil })
-	return awscdk.NewApp(&awscdk.AppProps{Context: &config.Context, Outdir: jsii.String(t.TempDir())})
+	return awscdk.NewApp(&awscdk.AppProps{Context: &config.Context, Outdir: jsii.String(t.TempDir()), TreeMetadata: jsii.Bool(false)})
 }
 
 // Stack makes a stack with no environment.
