@@ -48,7 +48,8 @@ func compare(sizes string, rounds int) error {
 	if err != nil {
 		return err
 	}
-	fmt.Println("| Validator | Nodegroups | ekskit, s | Baseline, s | Ratio (range) | ekskit, MiB | Baseline, MiB | Ratio |\n|---|---|---|---|---|---|---|---|")
+	fmt.Println("| Validator | Nodegroups | ekskit, s | Baseline, s | Ratio (range) | ekskit, CPU s | Baseline, CPU s | Ratio (range) | ekskit, MiB | Baseline, MiB | Ratio |")
+	fmt.Println("|---|---|---|---|---|---|---|---|---|---|---|")
 	for _, validator := range []bool{false, true} {
 		if err := (runner{context, validator}).printRows(counts, rounds); err != nil {
 			return err
@@ -77,8 +78,7 @@ func (r runner) printRows(counts []int, rounds int) error {
 		}
 	}
 	floor = floor[1:] // the first run fills jsii's cache
-	fmt.Printf("| %s | Floor | | %.2f | | | %.0f | |\n", state,
-		median(floor, func(s sample) float64 { return s.seconds }), median(floor, func(s sample) float64 { return s.mebibytes }))
+	fmt.Printf("| %s | Floor | | %.2f | | | %.2f | | | %.0f | |\n", state, median(floor, seconds), median(floor, cpuSeconds), median(floor, mebibytes))
 
 	for _, groups := range counts {
 		rounds := rounds
@@ -89,13 +89,33 @@ func (r runner) printRows(counts []int, rounds int) error {
 		if err != nil {
 			return err
 		}
-		timeRatio := func(p pair) float64 { return p.library.seconds / p.baseline.seconds }
-		ratios := sorted(pairs, timeRatio)
-		fmt.Printf("| %s | %d | %.2f | %.2f | %.2f (%.2f to %.2f) | %.0f | %.0f | %.2f |\n", state, groups,
-			median(pairs, func(p pair) float64 { return p.library.seconds }), median(pairs, func(p pair) float64 { return p.baseline.seconds }),
-			median(pairs, timeRatio), ratios[0], ratios[len(ratios)-1],
-			median(pairs, func(p pair) float64 { return p.library.mebibytes }), median(pairs, func(p pair) float64 { return p.baseline.mebibytes }),
-			median(pairs, func(p pair) float64 { return p.library.mebibytes / p.baseline.mebibytes }))
+		fmt.Printf("| %s | %d | %s | %s | %.0f | %.0f | %.2f |\n", state, groups, timeColumns(pairs, seconds), timeColumns(pairs, cpuSeconds),
+			median(pairs, ofLibrary(mebibytes)), median(pairs, ofBaseline(mebibytes)), median(pairs, ratioOf(mebibytes)))
 	}
 	return nil
+}
+
+func timeColumns(pairs []pair, f figure) string {
+	ratios := sorted(pairs, ratioOf(f))
+	return fmt.Sprintf("%.2f | %.2f | %.2f (%.2f to %.2f)",
+		median(pairs, ofLibrary(f)), median(pairs, ofBaseline(f)), median(pairs, ratioOf(f)), ratios[0], ratios[len(ratios)-1])
+}
+
+// A figure is one of the things that a sample measures.
+type figure func(sample) float64
+
+func seconds(s sample) float64    { return s.seconds }
+func cpuSeconds(s sample) float64 { return s.cpuSeconds }
+func mebibytes(s sample) float64  { return s.mebibytes }
+
+func ofLibrary(f figure) func(pair) float64 {
+	return func(p pair) float64 { return f(p.library) }
+}
+
+func ofBaseline(f figure) func(pair) float64 {
+	return func(p pair) float64 { return f(p.baseline) }
+}
+
+func ratioOf(f figure) func(pair) float64 {
+	return func(p pair) float64 { return f(p.library) / f(p.baseline) }
 }

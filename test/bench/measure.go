@@ -18,7 +18,7 @@ import (
 )
 
 // A sample is one synthesis, in a process of its own.
-type sample struct{ seconds, mebibytes float64 }
+type sample struct{ seconds, cpuSeconds, mebibytes float64 }
 
 // synthesize is what that process does. It prints its peak memory.
 func synthesize(name string, groups int) error {
@@ -29,7 +29,7 @@ func synthesize(name string, groups int) error {
 	app := awscdk.NewApp(&awscdk.AppProps{AutoSynth: jsii.Bool(false)})
 	define(app, groups)
 	err := stacks.Synth(app)
-	jsii.Close() // Node's memory counts only once it has ended
+	jsii.Close() // Node's memory and CPU time count only once it has ended
 	if err != nil {
 		return err
 	}
@@ -65,6 +65,7 @@ func (r runner) measure(name string, groups int) (s sample, err error) {
 	if err != nil {
 		return s, fmt.Errorf("%s with %d nodegroups: %w\n%s", name, groups, err, &stderr)
 	}
+	s.cpuSeconds = (command.ProcessState.UserTime() + command.ProcessState.SystemTime()).Seconds()
 	peak, err := strconv.ParseFloat(string(bytes.TrimSpace(output)), 64)
 	s.mebibytes = peak / (1 << 20)
 	return s, err
