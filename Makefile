@@ -19,18 +19,25 @@ KUBECTL := .tools/kubectl/bin/kubectl
 HELM_3 := .tools/helm3/bin/helm
 HELM_4 := .tools/helm4/bin/helm
 GO_MODULES := . test/e2e test/release
+SLOWEST_TESTS := ^Test(EveryStringPropTakesAPlaceholder|RandomPropsAreRefusedOrSynthesize|ConsumersNeverChangeTheProducer)$$
 
-.PHONY: synth test snapshots e2e release-checks baseline bench lint clean
+.PHONY: synth test test-slowest test-others snapshots e2e release-checks baseline bench lint clean
 
 synth: $(CDK)
 	$(CDK) --no-notices synth --quiet
 
 # The examples' tests are written as a user's would be, so they get the faster Node from here.
-test snapshots: export JSII_NODE ?= $(CURDIR)/test/internal/synthtest/fastnode.js
+test: export JSII_NODE ?= $(CURDIR)/test/internal/synthtest/fastnode.js
 
-# The slowest package starts first, so that the others run beside it.
+# jsii cannot run tests in parallel, so test/synth starts first and runs as two processes. All share one validator.
 test:
-	go test ./test/synth ./...
+	node test/internal/synthtest/validator.js $(MAKE) --no-print-directory --keep-going --jobs 2 test-slowest test-others
+
+test-slowest:
+	go test -run '$(SLOWEST_TESTS)' ./test/synth
+
+test-others:
+	go test -skip '$(SLOWEST_TESTS)' ./test/synth ./...
 
 snapshots:
 	UPDATE_SNAPSHOTS=1 go test ./examples/... ./internal/... ./test/reference
@@ -46,7 +53,7 @@ baseline:
 
 bench:
 	go run ./test/bench $(BENCH_FLAGS)
-	go test -run '^$$' -bench . -count 5 ./test/bench ./test/changes ./test/synth ./internal/values ./stacks/eksctl
+	JSII_NODE=node go test -run '^$$' -bench . -count 5 ./test/bench ./test/changes ./test/synth ./internal/values ./stacks/eksctl
 
 lint: $(GOLANGCI_LINT)
 	@unformatted=$$(git ls-files -co --exclude-standard '*.go' | xargs gofmt -l) && test -z "$$unformatted" || { echo "gofmt: $$unformatted"; exit 1; }

@@ -7,10 +7,10 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -35,12 +35,13 @@ func Root() string {
 
 // Main is the TestMain of a package that uses CDK. Unless JSII_NODE is set, it runs CDK through fastnode.js.
 func Main(m *testing.M) {
-	if os.Getenv("JSII_NODE") == "" && runtime.GOOS != "windows" {
-		if err := os.Setenv("JSII_NODE", filepath.Join(Root(), "test", "internal", "synthtest", "fastnode.js")); err != nil {
+	fastNode, err := exec.LookPath(filepath.Join(Root(), "test", "internal", "synthtest", "fastnode.js"))
+	if err == nil && runtime.GOOS != "windows" && os.Getenv("JSII_NODE") == "" {
+		if err := os.Setenv("JSII_NODE", fastNode); err != nil {
 			panic(err)
 		}
+		jsii.Close() // jsii read the environment before main, and reads it again after this
 	}
-	debug.SetGCPercent(400) // jsii never frees an object, so most of a collection is wasted
 	defer jsii.Close()
 	m.Run()
 }

@@ -1,45 +1,25 @@
-#!/usr/bin/env -S node --preserve-symlinks --max-semi-space-size=64 --wasm-tiering-budget=200000000
+#!/usr/bin/env -S node --preserve-symlinks --max-semi-space-size=64
 // Stands in for node, as JSII_NODE, to make tests faster. It changes no result: JSII_NODE=node runs them without it.
-// The flags keep jsii's package cache working, collect garbage less often, and optimize only the validator's hottest code.
+// jsii's package cache needs the first flag, and the second makes garbage collections rarer.
 'use strict';
 
 const fs = require('node:fs');
 const Module = require('node:module');
 const path = require('node:path');
+const { validate } = require('./validator.js');
 
-// CDK rebuilds the validator's engine, which takes a second, whenever an app has a resource type that the one before
-// it lacked. An engine depends only on its configuration, and a report only on the engine, template and options.
-function reuseValidatorWork(validator) {
-  const Engine = validator.CompositeEngine;
-  const engines = new Map();
-  validator.CompositeEngine = function (configuration) {
-    return once(engines, configuration, () => {
-      const engine = new Engine(configuration);
-      const reports = new Map();
-      return {
-        validateTemplate: (template, options) =>
-          once(reports, [template.content, options], () => engine.validateTemplate(template, options)),
-        free() {},
-      };
-    });
-  };
-}
-
-function once(results, input, compute) {
-  const key = JSON.stringify(input);
-  if (!results.has(key)) results.set(key, compute());
-  return results.get(key);
-}
-
-function whenLoaded(name, edit) {
+// CDK rebuilds the validator's engine whenever an app has a resource type that the one before it lacked. It gets an
+// engine that costs nothing to build, and passes the templates on to one that lasts.
+function replaceValidatorEngine() {
   const load = Module.prototype.require;
   Module.prototype.require = function (id) {
-    const loaded = load.call(this, id);
-    if (id === name) {
-      Module.prototype.require = load;
-      edit(loaded);
+    if (id !== '@aws/cloudformation-validate') return load.call(this, id);
+    const validatorPath = fs.realpathSync(Module.createRequire(this.filename).resolve(id));
+    function CompositeEngine(configuration) {
+      this.validateTemplate = ({ content }, options) => validate({ validatorPath, configuration, content, options });
+      this.free = () => {};
     }
-    return loaded;
+    return { ...load.call(this, validatorPath), CompositeEngine };
   };
 }
 
@@ -53,5 +33,5 @@ function runKernelWithoutRelay(launcher) {
   require(path.join(launcher, '..', '..', 'lib', 'program.js'));
 }
 
-whenLoaded('@aws/cloudformation-validate', reuseValidatorWork);
+replaceValidatorEngine();
 runKernelWithoutRelay(process.argv[2]);
