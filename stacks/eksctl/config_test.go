@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/aws/jsii-runtime-go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -18,6 +19,7 @@ func TestMain(m *testing.M) {
 	if err := os.Setenv("JSII_NODE", "/no/such/node"); err != nil {
 		panic(err)
 	}
+	jsii.Close() // jsii read the environment before main, and reads it again after this
 	os.Exit(m.Run())
 }
 
