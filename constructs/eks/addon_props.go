@@ -18,7 +18,8 @@ type AddonProps struct {
 	// Version is an add-on version such as v1.12.4-eksbuild.1. Default: EKS's default version at creation, which a
 	// cluster upgrade does not change. In place; removing Version does not restore the default.
 	Version string
-	// Configuration is the add-on's settings, as JSON or YAML. Only EKS can check them against the add-on's schema.
+	// Configuration is the add-on's settings, as JSON or YAML. Only EKS has the add-on's schema, but the library warns
+	// about unknown keys for the VPC CNI, kube-proxy and CoreDNS.
 	// Default: none. In place, but removing Configuration leaves the old settings in force: set it to "{}" instead.
 	Configuration string
 	// Conflicts says what happens to fields that something else has set. Default: ConflictsOverwrite, which is needed

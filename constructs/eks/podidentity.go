@@ -27,8 +27,7 @@ import (
 // The policy props mean what they do in [NodeRoleProps], but there are no default policies.
 type PodIdentityProps struct {
 	// Namespace is the service account's namespace. A change replaces the association. Required, except on the add-ons
-	// whose namespace the library knows: the CNI, the CSI drivers, CloudWatch, cert-manager and external-dns. Setting
-	// Namespace does not change where an add-on is installed.
+	// whose namespace is in the catalogue of docs/addons.md. Setting Namespace does not change where an add-on is installed.
 	Namespace string
 	// ServiceAccount is the service account's name. The service account need not exist yet. A change replaces the
 	// association. Required.

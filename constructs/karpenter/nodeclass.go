@@ -36,9 +36,9 @@ type NodeClass struct {
 	InstanceTags map[string]string
 	// UserData is merged with Karpenter's own, in the format of the image's family. Default: none. Rolls.
 	UserData string
-	// Spec is YAML or JSON that is merged over the generated spec, unchecked, for settings that have no field here. A
-	// role in Spec is used instead of the instance profile, and Props.Statements must allow passing that role.
-	// Default: none. Rolls, for most fields.
+	// Spec is YAML or JSON that is merged over the generated spec, for settings that have no field here. A mistake in it
+	// is a warning. A role in Spec is used instead of the instance profile, and Props.Statements must allow passing that
+	// role. Default: none. Rolls, for most fields.
 	Spec string
 }
 

@@ -8,8 +8,8 @@ import (
 )
 
 var (
-	clusterReplacedRule        = declare("cluster-replaced", "Fails under its old name, else outage", "A create-only property or the logical id of a cluster")
-	clusterRemovedRule         = declare("cluster-removed", "Outage; a warning if it is retained", "A cluster goes")
+	clusterReplacedRule        = declare("cluster-replaced", "Fails under its old name, else outage", "A create-only property or the logical id of a cluster changes")
+	clusterRemovedRule         = declare("cluster-removed", "Outage; a warning if it is retained", "A cluster is deleted")
 	versionSkippedRule         = declare("version-skipped", "Fails", "Kubernetes moves by more than one minor")
 	versionRolledBackRule      = declare("version-rolled-back", "Warning", "Kubernetes goes back one minor")
 	authenticationRevertedRule = declare("authentication-reverted", "Fails", "Authentication moves back toward `aws-auth`")

@@ -6,7 +6,7 @@ import (
 )
 
 var (
-	accessEntryRemovedRule  = declare("access-entry-removed", "Outage", "The entry of a node role that stays goes")
+	accessEntryRemovedRule  = declare("access-entry-removed", "Outage", "The access entry of a node role is deleted, while the role stays")
 	accessEntryReplacedRule = declare("access-entry-replaced", "Fails", "A new type or logical id for an entry")
 	accessEntryExistsRule   = declare("access-entry-exists", "Fails", "A new entry for a role that has had a nodegroup")
 )

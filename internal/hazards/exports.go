@@ -9,8 +9,8 @@ import (
 )
 
 var (
-	exportInUseRule   = declare("export-in-use", "Fails", "An export changes or goes while it is imported")
-	exportChangedRule = declare("export-changed", "Warning", "The same, with no importer in sight")
+	exportInUseRule   = declare("export-in-use", "Fails", "An export changes or is deleted while a stack imports it")
+	exportChangedRule = declare("export-changed", "Warning", "An export changes or is deleted, and no compared stack imports it")
 )
 
 func (c *comparison) exports() {

@@ -13,7 +13,7 @@ import (
 )
 
 var (
-	karpenterPermissionsRemovedRule = declare("karpenter-permissions-removed", "Outage if launches are lost, else a warning", "The old version's permissions go in the deploy that changes it")
+	karpenterPermissionsRemovedRule = declare("karpenter-permissions-removed", "Outage if launches are lost, else a warning", "The old version's permissions are removed in the deploy that changes Karpenter's version")
 	karpenterStopSkippedRule        = declare("karpenter-stop-skipped", "Outage", "Karpenter skips a mandatory stop")
 )
 

@@ -11,9 +11,9 @@ import (
 var (
 	nodesAheadRule            = declare("nodes-ahead", "Fails", "Nodes would be newer than the control plane")
 	nodesTooOldRule           = declare("nodes-too-old", "Fails", "Nodes would be over three minors behind")
-	nodegroupReplacedRule     = declare("nodegroup-replaced", "Warning", "A create-only property or the logical id of a nodegroup")
-	nodegroupNameTakenRule    = declare("nodegroup-name-taken", "Fails", "The same, under a fixed name")
-	nodegroupRemovedRule      = declare("nodegroup-removed", "Warning", "A nodegroup goes")
+	nodegroupReplacedRule     = declare("nodegroup-replaced", "Warning", "A create-only property or the logical id of a nodegroup changes")
+	nodegroupNameTakenRule    = declare("nodegroup-name-taken", "Fails", "A nodegroup with a fixed name is replaced")
+	nodegroupRemovedRule      = declare("nodegroup-removed", "Warning", "A nodegroup is deleted")
 	nodesRolledRule           = declare("nodes-rolled", "Warning", "A new version or launch template version")
 	sizeResetRule             = declare("size-reset", "Warning", "New sizes for a group that an autoscaler may have resized")
 	mixedUpdateRule           = declare("mixed-update", "Fails", "A version or template change together with anything else on the group")

@@ -10,7 +10,7 @@ import (
 	"github.com/ekskit/ekskit/internal/check"
 )
 
-var parameterRemovedRule = declare("parameter-removed", "Fails", "An SSM parameter goes while a stack reads it")
+var parameterRemovedRule = declare("parameter-removed", "Fails", "An SSM parameter is deleted while a stack reads it")
 
 const ssmParameterType = "AWS::SSM::Parameter::Value"
 

@@ -24,7 +24,7 @@ func Autoscaler(l *check.List, a *spec.Autoscaler) {
 	}
 }
 
-var _ = autoscalerRules.Add(check.Addons.Warning("autoscaler-version", "A release of another minor, or a guessed one"), func(r check.Reporter, a *spec.Autoscaler) {
+var _ = autoscalerRules.Add(check.Addons.Warning("autoscaler-version", "A Cluster Autoscaler release for another minor, or a guessed one"), func(r check.Reporter, a *spec.Autoscaler) {
 	switch minor, stated := a.StatedMinor(); {
 	case stated && minor.String() != a.Cluster.Version:
 		r.Report("Version", "%s simulates the scheduler of Kubernetes %s, and the cluster runs %s. Use a release of that minor.", a.Release(), minor, a.Cluster.Version)

@@ -12,8 +12,8 @@ import (
 )
 
 var (
-	valueReserved    = check.Addons.Warning("value-reserved", "A Helm value that differs from the one that the AWS resources are made for")
-	valueNullIgnored = check.Addons.Warning("value-null-ignored", "A null for a section of Helm values that holds such a value")
+	valueReserved    = check.Addons.Warning("value-reserved", "A Helm value that differs from the one that the AWS resources depend on")
+	valueNullIgnored = check.Addons.Warning("value-null-ignored", "A null for a section of Helm values that holds a value which the AWS resources depend on")
 	valueUnreadable  = check.Addons.Warning("value-unreadable", "An emoji or another character beyond U+FFFF in Helm values that `Kubectl` installs")
 )
 

@@ -79,7 +79,7 @@ var _ = nodeRoleRules.Add(needsAccessEntries, func(r check.Reporter, role *spec.
 	}
 })
 
-var entryUnstated = nodeRoleRules.Add(check.IAM.Warning("entry-unstated", "No word on the access entry of an existing role that is for Karpenter or Windows, or that this app creates"), func(r check.Reporter, role *spec.NodeRole) {
+var entryUnstated = nodeRoleRules.Add(check.IAM.Warning("entry-unstated", "An existing role that is for Karpenter or Windows, or that this app creates, whose props do not say whether it has an access entry"), func(r check.Reporter, role *spec.NodeRole) {
 	switch {
 	case !role.Existing.Given() || role.AccessEntry != "":
 	case role.Windows:

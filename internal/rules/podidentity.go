@@ -85,7 +85,7 @@ var _ = onFact(check.Addons.Warning("agent-unseen", "Pod Identity on a CDK clust
 	}
 })
 
-var _ = onFact(check.Addons.Warning("oidc-provider-unseen", "`IRSA` on a cluster of this app that makes no provider"), func(r check.Reporter, use *facts.OIDCUse) {
+var _ = onFact(check.Addons.Warning("oidc-provider-unseen", "`IRSA` on a cluster of this app that creates no OIDC provider"), func(r check.Reporter, use *facts.OIDCUse) {
 	if cluster := use.Created(use.Place); cluster != nil && !cluster.OIDCProvider {
 		r.Report("IRSA", "the cluster %s creates no IAM OIDC provider, without which pods get no credentials. Set OIDCProvider in its props, or acknowledge this if you create one.", cluster.Name)
 	}

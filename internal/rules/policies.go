@@ -15,7 +15,7 @@ import (
 
 var (
 	policyName             = check.IAM.Error("policy-name", "An inline policy's name that IAM refuses, or that begins with `ekskit-`")
-	managedPolicyElsewhere = check.IAM.Error("managed-policy-elsewhere", "A managed policy for a role that the stack does not make")
+	managedPolicyElsewhere = check.IAM.Error("managed-policy-elsewhere", "A managed policy for a role that the stack does not create")
 )
 
 func checkPolicies(l *check.List, p spec.Policies, env spec.Env) {

@@ -10,7 +10,7 @@ var (
 	ConstructID           = check.Stacks.Error("construct-id", "A map key that cannot be a construct id")
 	OtherEnvironment      = check.Stacks.Error("other-environment", "A consumer in another account or region")
 	StackCycle            = check.Stacks.Error("stack-cycle", "Two stacks that need each other")
-	ImportInOwnStack      = check.Stacks.Error("import-in-own-stack", "An import by name before the same stack makes the cluster or role")
+	ImportInOwnStack      = check.Stacks.Error("import-in-own-stack", "An import by name before the same stack creates the cluster or role")
 	AttributeMissing      = check.Stacks.Error("attribute-missing", "A value that something needs and the cluster lacks")
 	CertificateExport     = check.Stacks.Warning("certificate-export", "CA data that CDK may export, past the limit of 1,024 characters")
 	LiveReference         = check.Stacks.Warning("live-reference", "A CDK object that makes CDK add an output to the cluster's stack")

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/ekskit/ekskit/internal/catalog"
 	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/hazards"
 	_ "github.com/ekskit/ekskit/internal/rules"
@@ -36,7 +37,29 @@ func tables() map[string]string {
 	for _, rule := range hazards.Rules() {
 		row("Findings", "Id | Severity | Change", "`"+rule.ID+"`", rule.Severity, rule.Change)
 	}
+	for _, addon := range catalog.Addons {
+		row("Catalogue", "Add-on | Namespace | Service account | Needs a role with | Runs", "`"+addon.Name+"`", code(addon.Namespace), code(addon.ServiceAccount()),
+			code(addon.Policy), map[catalog.Workload]string{catalog.DaemonSets: "DaemonSets", catalog.Deployment: "A Deployment"}[addon.Runs])
+	}
+	for _, version := range catalog.Versions {
+		support := map[catalog.Support]string{catalog.Retired: "Ended", catalog.Extended: "Extended", catalog.Standard: "Standard"}[version.Support]
+		var images []string
+		for _, os := range version.FirstFor {
+			images = append(images, "First for "+code(os))
+		}
+		for _, os := range version.LastFor {
+			images = append(images, "Last for "+code(os))
+		}
+		row("Versions", "Kubernetes | EKS support | Cluster Autoscaler | Karpenter from | Images", version.Minor.String(), support, version.Autoscaler, version.Karpenter, strings.Join(images, "; "))
+	}
 	return all
+}
+
+func code(text string) string {
+	if text == "" {
+		return ""
+	}
+	return "`" + text + "`"
 }
 
 var generated = regexp.MustCompile(`(?s)<!-- generated: (.+?) -->\n.*?<!-- end -->`)
@@ -65,7 +88,7 @@ func TestGeneratedTablesAreCurrent(t *testing.T) {
 }
 
 // sources returns the text of the module's Go files, those of tests apart.
-func sources(t *testing.T) (code, tests string) {
+func sources(t *testing.T) (library, tests string) {
 	t.Helper()
 	for _, folder := range []string{"constructs", "internal", "stacks", "test"} {
 		require.NoError(t, filepath.WalkDir(filepath.Join(root, folder), func(path string, entry fs.DirEntry, err error) error {
@@ -79,21 +102,21 @@ func sources(t *testing.T) (code, tests string) {
 			if strings.HasSuffix(path, "_test.go") {
 				tests += string(content)
 			} else {
-				code += string(content)
+				library += string(content)
 			}
 			return err
 		}))
 	}
-	return code, tests
+	return library, tests
 }
 
 func TestEveryRuleIsListedAndTested(t *testing.T) {
-	code, tests := sources(t)
+	library, tests := sources(t)
 	var ids, inSource []string
 	for _, rule := range check.Rules() {
 		ids = append(ids, rule.ID)
 	}
-	for _, match := range regexp.MustCompile(`\b[A-Z]\w+\.(?:Error|Warning)\("([a-z0-9-]+)",`).FindAllStringSubmatch(code, -1) {
+	for _, match := range regexp.MustCompile(`\b[A-Z]\w+\.(?:Error|Warning)\("([a-z0-9-]+)",`).FindAllStringSubmatch(library, -1) {
 		inSource = append(inSource, match[1])
 	}
 	require.Greater(t, len(ids), 100)
