@@ -73,6 +73,10 @@ var Addons = []Addon{
 		NeedsRole: true, Policy: "CloudWatchNetworkFlowMonitorAgentPublishPolicy", HostNetwork: true, Runs: DaemonSets,
 	},
 	{
+		Name: "aws-privateca-connector-for-kubernetes", Namespace: "aws-privateca-issuer", ServiceAccounts: []string{"aws-privateca-issuer"},
+		NeedsRole: true, Policy: "AWSPrivateCAConnectorForKubernetesPolicy", Runs: Deployment, Tolerations: CriticalOnly,
+	},
+	{
 		Name: "cert-manager", Namespace: "cert-manager", ServiceAccounts: []string{"cert-manager", "cert-manager-cainjector", "cert-manager-webhook"},
 		Runs: Deployment, Tolerations: noTaints,
 	},
