@@ -89,7 +89,7 @@ func judgeKarpenter(version string, class spec.NodeClass, pool spec.NodePool) []
 	class.ImageAlias, pool.NodeClass = cmp.Or(class.ImageAlias, "al2023@latest"), "default"
 	return found(func(l *check.List) {
 		Karpenter(l, &spec.Karpenter{
-			Controller:  spec.Controller{Env: here, Version: version},
+			Controller:  spec.Controller{Env: here, Version: version, Cluster: spec.ClusterIdentity{Version: "1.32"}},
 			NodeClasses: map[string]*spec.NodeClass{"default": &class}, NodePools: map[string]*spec.NodePool{"default": &pool},
 			WindowsRole: strings.HasPrefix(class.ImageAlias, "windows"),
 		})

@@ -47,7 +47,7 @@ func (s said) flags() (flags []string) {
 		taints = append(taints, taint.String())
 	}
 	add("register-with-taints", taints)
-	return flags
+	return append(flags, s.kubelet.Flags...)
 }
 
 func (s said) config() string {
@@ -83,7 +83,7 @@ func withUserData(text string, more ...string) string {
 
 const withImage = `"imageId": "` + anImage + `"`
 
-// A route carries some parts of what is said: l for labels, t for taints and k for kubelet's settings.
+// A route carries some parts of what is said: l for labels, t for taints, k for kubelet's settings and f for other flags.
 type route struct {
 	carries string
 	typed   bool
@@ -97,37 +97,37 @@ var routes = map[string]route{
 	"typed props with an image": {"ltk", true, func(s said) []check.Finding {
 		return judgeMachine(spec.Machine{OS: "AL2", ImageID: anImage, Labels: s.labels, Taints: s.taints, Kubelet: s.kubelet})
 	}},
-	"Kubelet.Flags": {"ltk", false, func(s said) []check.Finding {
+	"Kubelet.Flags": {"ltkf", false, func(s said) []check.Finding {
 		return judgeMachine(spec.Machine{Kubelet: kube.Kubelet{Flags: s.flags()}})
 	}},
-	"a NodeConfig's flags": {"ltk", false, func(s said) []check.Finding { return judgeMachine(spec.Machine{NodeConfig: s.nodeConfigFlags()}) }},
+	"a NodeConfig's flags": {"ltkf", false, func(s said) []check.Finding { return judgeMachine(spec.Machine{NodeConfig: s.nodeConfigFlags()}) }},
 	"a NodeConfig's config": {"tk", false, func(s said) []check.Finding {
 		return judgeMachine(spec.Machine{NodeConfig: nodeConfigHeader + "spec: {kubelet: {config: " + s.config() + "}}"})
 	}},
 	"BottlerocketSettings": {"ltk", false, func(s said) []check.Finding {
 		return judgeMachine(spec.Machine{OS: "BOTTLEROCKET", BottlerocketSettings: s.toml()})
 	}},
-	"Scripts": {"ltk", false, func(s said) []check.Finding {
+	"Scripts": {"ltkf", false, func(s said) []check.Finding {
 		return judgeMachine(spec.Machine{Scripts: list(`export KUBELET_EXTRA_ARGS="` + strings.Join(s.flags(), " ") + `"`)})
 	}},
-	"a template's MIME": {"ltk", false, func(s said) []check.Finding {
+	"a template's MIME": {"ltkf", false, func(s said) []check.Finding {
 		return judgeTemplate("", withUserData(inMIME("application/node.eks.aws", s.nodeConfigFlags())))
 	}},
 	"a template's TOML": {"ltk", false, func(s said) []check.Finding { return judgeTemplate("BOTTLEROCKET", withUserData(s.toml())) }},
-	"a template's bootstrap.sh": {"ltk", false, func(s said) []check.Finding {
+	"a template's bootstrap.sh": {"ltkf", false, func(s said) []check.Finding {
 		return judgeTemplate("", withUserData("#!/bin/bash\n/etc/eks/bootstrap.sh prod \\\n  --kubelet-extra-args '"+strings.Join(s.flags(), " ")+"'\n", withImage))
 	}},
-	"a template's PowerShell": {"ltk", false, func(s said) []check.Finding {
+	"a template's PowerShell": {"ltkf", false, func(s said) []check.Finding {
 		return judgeTemplate("", withUserData("<powershell>\n& Start-EKSBootstrap.ps1 -KubeletExtraArgs \""+strings.Join(s.flags(), " ")+"\"\n</powershell>", withImage))
 	}},
-	"a class's NodeConfig": {"ltk", false, func(s said) []check.Finding { return judgeClass(spec.NodeClass{UserData: s.nodeConfigFlags()}) }},
-	"a class's MIME": {"ltk", false, func(s said) []check.Finding {
+	"a class's NodeConfig": {"ltkf", false, func(s said) []check.Finding { return judgeClass(spec.NodeClass{UserData: s.nodeConfigFlags()}) }},
+	"a class's MIME": {"ltkf", false, func(s said) []check.Finding {
 		return judgeClass(spec.NodeClass{UserData: inMIME("application/node.eks.aws", s.nodeConfigFlags())})
 	}},
 	"a class's TOML": {"ltk", false, func(s said) []check.Finding {
 		return judgeClass(spec.NodeClass{ImageAlias: "bottlerocket@latest", UserData: s.toml()})
 	}},
-	"userData in a class's Spec": {"ltk", false, func(s said) []check.Finding {
+	"userData in a class's Spec": {"ltkf", false, func(s said) []check.Finding {
 		return judgeClass(spec.NodeClass{Overrides: values.Tree{"userData": s.nodeConfigFlags()}})
 	}},
 	"kubelet in a class's Spec": {"k", false, func(s said) []check.Finding {
@@ -199,6 +199,18 @@ func TestLabelsFollowTheirReceiver(t *testing.T) {
 	raises(t, "", flag("kubernetes.io/os=linux,eks.amazonaws.com/nodegroup=a,empty=,bare,zone=$ZONE,$KEY=a"))
 	assert.Contains(t, raises(t, "?label-reserved", flag("a=b,k8s.io/role=x")), `Kubelet.Flags[0]["k8s.io/role"]: kubelet may not`)
 	raises(t, "", judgePool(spec.NodePool{Labels: pair("node-role.kubernetes.io/worker", "")}))
+}
+
+func TestARemovedFlagOnEveryRoute(t *testing.T) {
+	for name, route := range routes {
+		if strings.Contains(route.carries, "f") {
+			assert.Contains(t, raises(t, "?kubelet-flag-removed", route.judge(said{kubelet: kube.Kubelet{Flags: list("--container-runtime=remote")}})), "1.27", name)
+			raises(t, "", route.judge(said{kubelet: kube.Kubelet{Flags: list("--container-runtime-endpoint=unix:///run/a.sock")}}))
+		}
+	}
+	pause := spec.Machine{Kubelet: kube.Kubelet{Flags: list("--pod-infra-container-image=pause")}}
+	raises(t, "?kubelet-flag-removed", judgeNodegroup(spec.Nodegroup{Machine: pause}))
+	raises(t, "?nodes-behind", judgeNodegroup(spec.Nodegroup{Machine: pause, Version: "1.34"}))
 }
 
 func TestScriptsAreJudgedOnEveryRoute(t *testing.T) {
