@@ -29,7 +29,7 @@ type AddonsStackProps struct {
 // Validate returns every error that can be found without an app or the cluster.
 func (p AddonsStackProps) Validate() error { return check.Props(p, AddonsStackProps.check) }
 
-// Findings returns those errors and the warnings, as values.
+// Findings returns the errors of Validate and the warnings, as values.
 func (p AddonsStackProps) Findings() []findings.Finding {
 	return check.Found[findings.Finding](p, AddonsStackProps.check)
 }

@@ -20,7 +20,7 @@ type ClusterStackProps struct {
 // Validate returns every error that can be found without an app.
 func (p ClusterStackProps) Validate() error { return check.Props(p, ClusterStackProps.check) }
 
-// Findings returns those errors and the warnings, as values.
+// Findings returns the errors of Validate and the warnings, as values.
 func (p ClusterStackProps) Findings() []findings.Finding {
 	return check.Found[findings.Finding](p, ClusterStackProps.check)
 }

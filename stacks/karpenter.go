@@ -21,7 +21,7 @@ type KarpenterStackProps struct {
 // Validate returns every error that can be found without an app or the cluster.
 func (p KarpenterStackProps) Validate() error { return check.Props(p, KarpenterStackProps.check) }
 
-// Findings returns those errors and the warnings, as values.
+// Findings returns the errors of Validate and the warnings, as values.
 func (p KarpenterStackProps) Findings() []findings.Finding {
 	return check.Found[findings.Finding](p, KarpenterStackProps.check)
 }

@@ -28,7 +28,7 @@ const roleID = "_NodeRole"
 // Validate returns every error that can be found without an app or the cluster.
 func (p NodegroupStackProps) Validate() error { return check.Props(p, NodegroupStackProps.check) }
 
-// Findings returns those errors and the warnings, as values.
+// Findings returns the errors of Validate and the warnings, as values.
 func (p NodegroupStackProps) Findings() []findings.Finding {
 	return check.Found[findings.Finding](p, NodegroupStackProps.check)
 }

@@ -58,7 +58,7 @@ func isReservedStackID(key string) bool {
 // Validate returns every error that can be found without an app.
 func (p PlatformProps) Validate() error { return check.Props(p, PlatformProps.check) }
 
-// Findings returns those errors and the warnings, as values.
+// Findings returns the errors of Validate and the warnings, as values.
 func (p PlatformProps) Findings() []findings.Finding {
 	return check.Found[findings.Finding](p, PlatformProps.check)
 }

@@ -50,7 +50,7 @@ const (
 // Validate returns every error that can be found without an app.
 func (p AccessEntryProps) Validate() error { return check.Props(p, AccessEntryProps.check) }
 
-// Findings returns those errors and the warnings, as values.
+// Findings returns the errors of Validate and the warnings, as values.
 func (p AccessEntryProps) Findings() []findings.Finding {
 	return check.Found[findings.Finding](p, AccessEntryProps.check)
 }

@@ -61,7 +61,10 @@ func NewAddon(scope constructs.Construct, id string, cluster ICluster, props *Ad
 	a.resource = awseksv2.NewCfnAddon(a, jsii.String("Resource"), resource)
 	if valid {
 		c.source.WarnOfAutoExports(site, p.ServiceAccountRoleArn, p.Configuration)
-		a.order(site, cdkapp.Declare(site, &facts.Addon{Cluster: c.ref(), Record: record, HasRole: addon.HasRole(), Settings: addon.Settings()}))
+		a.order(site, cdkapp.Declare(site, &facts.Addon{
+			Cluster: c.ref(), Record: record, HasRole: addon.HasRole(), Settings: addon.Settings(),
+			HasAssociation: func(account string) bool { return objects.HasAssociation(site, account) },
+		}))
 	}
 	return a
 }

@@ -59,7 +59,7 @@ const (
 // Validate returns every error that can be found without an app.
 func (p AddonProps) Validate() error { return check.Props(p, AddonProps.check) }
 
-// Findings returns those errors and the warnings, as values.
+// Findings returns the errors of Validate and the warnings, as values.
 func (p AddonProps) Findings() []findings.Finding {
 	return check.Found[findings.Finding](p, AddonProps.check)
 }

@@ -56,7 +56,7 @@ type ClusterAttributes struct {
 // Validate returns every error that can be found without an app.
 func (a ClusterAttributes) Validate() error { return check.Props(a, ClusterAttributes.check) }
 
-// Findings returns those errors and the warnings, as values.
+// Findings returns the errors of Validate and the warnings, as values.
 func (a ClusterAttributes) Findings() []findings.Finding {
 	return check.Found[findings.Finding](a, ClusterAttributes.check)
 }

@@ -12,7 +12,7 @@ import (
 // Validate returns every error that can be found without an app.
 func (p ClusterProps) Validate() error { return check.Props(p, ClusterProps.check) }
 
-// Findings returns those errors and the warnings, as values.
+// Findings returns the errors of Validate and the warnings, as values.
 func (p ClusterProps) Findings() []findings.Finding {
 	return check.Found[findings.Finding](p, ClusterProps.check)
 }

@@ -41,7 +41,7 @@ type ExternalComputeProps struct {
 // Validate returns every error that can be found without an app.
 func (p ExternalComputeProps) Validate() error { return check.Props(p, ExternalComputeProps.check) }
 
-// Findings returns those errors and the warnings, as values.
+// Findings returns the errors of Validate and the warnings, as values.
 func (p ExternalComputeProps) Findings() []findings.Finding {
 	return check.Found[findings.Finding](p, ExternalComputeProps.check)
 }

@@ -65,7 +65,7 @@ type FromCDKProps struct {
 // Validate returns every error that can be found without an app.
 func (p FromCDKProps) Validate() error { return check.Props(p, FromCDKProps.check) }
 
-// Findings returns those errors and the warnings, as values.
+// Findings returns the errors of Validate and the warnings, as values.
 func (p FromCDKProps) Findings() []findings.Finding {
 	return check.Found[findings.Finding](p, FromCDKProps.check)
 }

@@ -37,7 +37,7 @@ func TestNodeRoleProps(t *testing.T) {
 		{"policy-name", r{InlinePolicies: pair("ekskit-statements", aStatement)}},
 		{"duplicate", r{InlinePolicies: map[string]string{"a": aStatement, "A": aStatement}}},
 		{"?node-policies-missing", r{NoDefaultPolicies: true, ManagedPolicies: list("AmazonS3ReadOnlyAccess")}},
-		{"", r{NoDefaultPolicies: true, ManagedPolicies: list("AmazonEKSWorkerNodeMinimalPolicy")}},
+		{"", r{NoDefaultPolicies: true, ManagedPolicies: list("AmazonEKSWorkerNodeMinimalPolicy", "AmazonEC2ContainerRegistryReadOnly")}},
 		{"", r{NoDefaultPolicies: true, ManagedPolicies: list("arn:aws:iam::111122223333:policy/mine")}},
 		{"", r{ExistingRoleArn: roleARN, InlinePolicies: pair("a", aStatement)}},
 		{"", r{ExistingRoleArn: aToken, Name: "nodes"}},

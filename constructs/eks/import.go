@@ -30,7 +30,7 @@ type ImportProps struct {
 // Validate returns every error that can be found without an app.
 func (p ImportProps) Validate() error { return check.Props(p, ImportProps.check) }
 
-// Findings returns those errors and the warnings, as values.
+// Findings returns the errors of Validate and the warnings, as values.
 func (p ImportProps) Findings() []findings.Finding {
 	return check.Found[findings.Finding](p, ImportProps.check)
 }

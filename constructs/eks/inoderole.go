@@ -38,7 +38,7 @@ type ImportNodeRoleProps struct {
 // Validate returns every error that can be found without an app.
 func (p ImportNodeRoleProps) Validate() error { return check.Props(p, ImportNodeRoleProps.check) }
 
-// Findings returns those errors and the warnings, as values.
+// Findings returns the errors of Validate and the warnings, as values.
 func (p ImportNodeRoleProps) Findings() []findings.Finding {
 	return check.Found[findings.Finding](p, ImportNodeRoleProps.check)
 }

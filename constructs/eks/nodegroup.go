@@ -50,7 +50,7 @@ func NewNodegroup(scope constructs.Construct, id string, cluster ICluster, props
 	b.role, b.Role = role, &choice
 	valid := site.Check(func(l *check.List) {
 		b.plan = rules.Nodegroup(l, b.Nodegroup, machine.Cluster{
-			Env: site.Stack.Env, Version: b.cluster.minor, IPv6: b.cluster.IPFamily() == IPv6, Join: b.join,
+			Env: site.Stack.Env, Name: b.cluster.Name(), Version: b.cluster.minor, IPv6: b.cluster.IPFamily() == IPv6, Join: b.join,
 			Base64: func(text string) string { return *awscdk.Fn_Base64(&text) },
 		})
 	})

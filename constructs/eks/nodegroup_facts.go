@@ -10,7 +10,9 @@ import (
 	"github.com/ekskit/ekskit/constructs/internal/objects"
 	"github.com/ekskit/ekskit/constructs/internal/roles"
 	"github.com/ekskit/ekskit/internal/cdkapp"
+	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/facts"
+	"github.com/ekskit/ekskit/internal/kube"
 	"github.com/ekskit/ekskit/internal/osfamily"
 	"github.com/ekskit/ekskit/internal/token"
 )
@@ -38,6 +40,10 @@ func (b *nodegroupBuilder) declare(resource awscdk.CfnResource, compute *nodegro
 	if template := b.ownTemplate; template != nil {
 		b.judgeOwnTemplate()
 		compute.Role.PodsReachRole = func() bool { return template.Read().MetadataOptions.HTTPPutResponseHopLimit != 1 }
+		plan, osIsStated := b.plan, b.OS != ""
+		compute.TemplateTaints = func() []kube.Taint {
+			return plan.WithTemplate(new(check.List), template.Read(), osIsStated).KubeletTaints()
+		}
 	}
 	cdkapp.Declare(site, &compute.Compute)
 	cdkapp.Declare(site, compute.Role)

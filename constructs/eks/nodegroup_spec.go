@@ -13,7 +13,7 @@ import (
 // Validate returns every error that can be found without an app or the cluster.
 func (p NodegroupProps) Validate() error { return check.Props(p, NodegroupProps.check) }
 
-// Findings returns those errors and the warnings, as values.
+// Findings returns the errors of Validate and the warnings, as values.
 func (p NodegroupProps) Findings() []findings.Finding {
 	return check.Found[findings.Finding](p, NodegroupProps.check)
 }

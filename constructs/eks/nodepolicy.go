@@ -37,7 +37,7 @@ type NodePolicyProps struct {
 // Validate returns every error that can be found without an app.
 func (p NodePolicyProps) Validate() error { return check.Props(p, NodePolicyProps.check) }
 
-// Findings returns those errors and the warnings, as values.
+// Findings returns the errors of Validate and the warnings, as values.
 func (p NodePolicyProps) Findings() []findings.Finding {
 	return check.Found[findings.Finding](p, NodePolicyProps.check)
 }

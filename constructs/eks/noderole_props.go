@@ -85,7 +85,7 @@ const (
 // Validate returns every error that can be found without an app.
 func (p NodeRoleProps) Validate() error { return check.Props(p, NodeRoleProps.check) }
 
-// Findings returns those errors and the warnings, as values.
+// Findings returns the errors of Validate and the warnings, as values.
 func (p NodeRoleProps) Findings() []findings.Finding {
 	return check.Found[findings.Finding](p, NodeRoleProps.check)
 }

@@ -16,11 +16,11 @@ import (
 // judgeOwnTemplate has the rules read the user's launch template at synthesis.
 func (b *nodegroupBuilder) judgeOwnTemplate() {
 	template, image, site, cluster := b.ownTemplate, b.imageForTemplate(), b.site, b.cluster.ref()
-	group, plan := b.Nodegroup, b.plan
+	group, plan, pinned := b.Nodegroup, b.plan, !b.runsLatestTemplate()
 	site.Later(func(l *check.List) {
 		data := template.Read()
 		rules.OwnTemplate{
-			Template: data, Group: group, Plan: plan, Image: image.choose(data), Cluster: cluster.Resolve(site.Place()),
+			Template: data, Group: group, Plan: plan, Image: image.choose(data), MayRunOlder: pinned, Cluster: cluster.Resolve(site.Place()),
 			IsOwnGroup: func(id string) bool { return len(template.OwnGroups(id)) > 0 },
 		}.Judge(l)
 	})
@@ -37,10 +37,12 @@ type templateImage struct {
 	fixed bool
 }
 
+func (b *nodegroupBuilder) runsLatestTemplate() bool {
+	return b.LaunchTemplate.Version == "$Latest" || cdkapp.IsAttribute(b.LaunchTemplate.Version, "LatestVersionNumber")
+}
+
 func (b *nodegroupBuilder) imageForTemplate() *templateImage {
-	version := b.LaunchTemplate.Version
-	latest := version == "$Latest" || cdkapp.IsAttribute(version, "LatestVersionNumber")
-	return &templateImage{b.ownTemplate, b.plan.Image, b.AMIType != "" || !latest}
+	return &templateImage{b.ownTemplate, b.plan.Image, b.AMIType != "" || !b.runsLatestTemplate()}
 }
 
 func (t *templateImage) choose(data *machine.Template) osfamily.Image {
@@ -52,7 +54,7 @@ func (t *templateImage) choose(data *machine.Template) osfamily.Image {
 
 // Produce implements awscdk.IStringProducer.
 func (t *templateImage) Produce(awscdk.IResolveContext) *string {
-	return new(t.choose(t.template.Read()).Type)
+	return new(t.choose(t.template.ReadNow()).Type)
 }
 
 func (b *nodegroupBuilder) amiType() *string {

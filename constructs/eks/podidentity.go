@@ -69,7 +69,7 @@ type PodIdentityProps struct {
 // Validate returns every error that can be found without an app.
 func (p PodIdentityProps) Validate() error { return check.Props(p, PodIdentityProps.check) }
 
-// Findings returns those errors and the warnings, as values.
+// Findings returns the errors of Validate and the warnings, as values.
 func (p PodIdentityProps) Findings() []findings.Finding {
 	return check.Found[findings.Finding](p, PodIdentityProps.check)
 }

@@ -41,26 +41,27 @@ func InError(err error) []Finding { return check.Convert[Finding](check.Findings
 
 // InApp returns the errors of the app that holds scope, and its warnings that are not acknowledged, ordered by path.
 // Call it after synthesis, whether that failed or not: some warnings need the whole app.
-func InApp(scope constructs.Construct) []Finding {
-	return check.Convert[Finding](cdkapp.Findings(cdkapp.At(scope).Construct))
+func InApp(scope constructs.IConstruct) []Finding {
+	return check.Convert[Finding](cdkapp.Findings(cdkapp.AtAny(scope).Construct))
 }
 
 // Report adds findings about one of your own constructs or stacks to the app's report. An error fails synthesis, and is
 // listed with the library's. A warning is acknowledged as ekskit:<ID>. Path is ignored, and an empty ID becomes custom.
-func Report(scope constructs.Construct, found ...Finding) {
-	cdkapp.At(scope).Check(func(l *check.List) { add(l, found) })
+func Report(scope constructs.IConstruct, found ...Finding) {
+	cdkapp.AtAny(scope).Check(func(l *check.List) { add(l, found) })
 }
 
-// ReportAtSynthesis is Report for a check that needs the whole app. The check may run more than once.
-func ReportAtSynthesis(scope constructs.Construct, find func() []Finding) {
-	if site := cdkapp.At(scope); find != nil {
-		site.Later(func(l *check.List) { add(l, find()) })
+// ReportAtSynthesis is Report for a check that needs the whole app. The check may run more than once. It runs
+// after the library's checks, whose findings it can read with InApp.
+func ReportAtSynthesis(scope constructs.IConstruct, find func() []Finding) {
+	if site := cdkapp.AtAny(scope); find != nil {
+		site.Last(func(l *check.List) { add(l, find()) })
 	}
 }
 
 func add(l *check.List, found []Finding) {
 	for _, finding := range found {
-		finding.ID = cmp.Or(finding.ID, "custom")
+		finding.ID, finding.Text = cmp.Or(finding.ID, "custom"), cmp.Or(finding.Text, "findings.Report was given no Text.")
 		l.Add(check.Finding(finding))
 	}
 }

@@ -72,7 +72,7 @@ type Props struct {
 // Validate returns every error that can be found without an app or the cluster.
 func (p Props) Validate() error { return check.Props(p, Props.check) }
 
-// Findings returns those errors and the warnings, as values.
+// Findings returns the errors of Validate and the warnings, as values.
 func (p Props) Findings() []findings.Finding { return check.Found[findings.Finding](p, Props.check) }
 
 func (p Props) check(l *check.List) { p.plan(l, l, spec.Controller{}) }

@@ -10,7 +10,7 @@ import (
 )
 
 // Addon is the record of an EKS add-on, or of a controller that a chart installs. What is not known stays zero, and
-// the rules then say nothing about it.
+// the rules then say nothing about it, unless a field's comment says otherwise.
 type Addon struct {
 	Name string
 	// Namespace is where it runs. A pod role trusts one namespace, so a guess would leave pods without credentials.
@@ -18,8 +18,10 @@ type Addon struct {
 	// ServiceAccounts lists all that it creates. The first is the one that calls AWS, if any does.
 	ServiceAccounts []string
 
-	// NeedsRole is set when it cannot do its job without IAM permissions.
+	// NeedsRole is set when it cannot do its job without IAM permissions. It needs ServiceAccounts and Policy.
 	NeedsRole bool
+	// ProviderSettings lists the keys that can point it at another cloud than aws, where it needs no role.
+	ProviderSettings []string
 	// Policy is the AWS managed policy that the library suggests. OtherPolicies serve as well.
 	Policy        string
 	OtherPolicies []string

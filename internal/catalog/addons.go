@@ -17,8 +17,6 @@ var (
 	// CriticalOnly is the toleration that most cluster components have.
 	CriticalOnly = []kube.Toleration{{Key: "CriticalAddonsOnly", Operator: "Exists"}}
 	noTaints     = []kube.Toleration{}
-	// The storage drivers also tolerate every NoExecute taint, for five minutes.
-	storageDriver = append([]kube.Toleration{{Operator: "Exists", Effect: "NoExecute"}}, CriticalOnly...)
 )
 
 // Addons is the catalogue of EKS add-ons. Service accounts and tolerations follow each project's chart as of August 2026.
@@ -29,7 +27,8 @@ var Addons = []Addon{
 		Settings: `{
 			affinity, branchENICooldown: number, enableNetworkPolicy: text, enableWindowsIpam: text, enableWindowsPrefixDelegation: text,
 			eniConfig: {create: boolean, region: text, subnets: {'*': {id: text, securityGroups: [text]}}},
-			env: {'*': text}, init: {env: {'*': text}, '*'}, livenessProbeTimeoutSeconds: number, minimumWindowsIPTarget: number, nodeAgent,
+			env: {'*': text}, extraEnv, extraVolumeMounts, extraVolumes,
+			init: {env: {'*': text}, '*'}, livenessProbeTimeoutSeconds: number, minimumWindowsIPTarget: number, nodeAgent,
 			podAnnotations, podLabels, readinessProbeTimeoutSeconds: number, resources, tolerations, updateStrategy,
 			warmWindowsIPTarget: number, warmWindowsPrefixTarget: number}`,
 	},
@@ -55,7 +54,7 @@ var Addons = []Addon{
 	{
 		Name: "aws-ebs-csi-driver", Namespace: kubeSystem, ServiceAccounts: []string{"ebs-csi-controller-sa", "ebs-csi-node-sa"},
 		NeedsRole: true, Policy: "AmazonEBSCSIDriverPolicy", OtherPolicies: []string{"AmazonEBSCSIDriverPolicyV2", "AmazonEBSCSIDriverEKSClusterScopedPolicy", "AmazonEC2FullAccess"},
-		EksctlAttachesPolicy: true, Runs: Deployment, Tolerations: storageDriver,
+		EksctlAttachesPolicy: true, Runs: Deployment, Tolerations: CriticalOnly,
 	},
 	{
 		Name: "aws-efs-csi-driver", Namespace: kubeSystem, ServiceAccounts: []string{"efs-csi-controller-sa", "efs-csi-node-sa"},
@@ -64,7 +63,7 @@ var Addons = []Addon{
 	},
 	{
 		Name: "aws-fsx-csi-driver", Namespace: kubeSystem, ServiceAccounts: []string{"fsx-csi-controller-sa", "fsx-csi-node-sa"},
-		NeedsRole: true, Policy: "AmazonFSxFullAccess", Runs: Deployment, Tolerations: storageDriver,
+		NeedsRole: true, Policy: "AmazonFSxFullAccess", Runs: Deployment, Tolerations: CriticalOnly,
 	},
 	{Name: "aws-guardduty-agent", Runs: DaemonSets},
 	{Name: "aws-mountpoint-s3-csi-driver", Namespace: kubeSystem, ServiceAccounts: []string{"s3-csi-driver-sa", "s3-csi-driver-controller-sa"}},
@@ -83,7 +82,7 @@ var Addons = []Addon{
 	{Name: "eks-node-monitoring-agent", Runs: DaemonSets},
 	{
 		Name: "external-dns", Namespace: "external-dns", ServiceAccounts: []string{"external-dns"},
-		NeedsRole: true, Policy: "AmazonRoute53FullAccess", Runs: Deployment, Tolerations: noTaints,
+		NeedsRole: true, Policy: "AmazonRoute53FullAccess", ProviderSettings: []string{"provider", "provider.name"}, Runs: Deployment, Tolerations: noTaints,
 	},
 	{Name: "kube-state-metrics", Namespace: "kube-state-metrics", Runs: Deployment, Tolerations: noTaints},
 	{Name: MetricsServer, Namespace: kubeSystem, Runs: Deployment},

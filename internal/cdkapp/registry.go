@@ -3,7 +3,8 @@
 package cdkapp
 
 import (
-	"slices"
+	"runtime"
+	"strings"
 
 	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/aws/jsii-runtime-go"
@@ -17,15 +18,21 @@ const registryID = "@ekskit"
 // registry holds one app's state. It lives under the app's root, so apps in one process share nothing.
 type registry struct {
 	constructs.Construct
-	facts     facts.App
-	sites     map[string]Site // of the facts, by path
-	stacks    map[string]*Stack
-	errors    []check.Finding
-	warnings  []warning
-	deferred  []deferredCheck
-	validated map[string]bool     // by stage path
-	lastSteps map[string][]func() // by stage path
-	memory    map[memoKey]any
+	facts  facts.App
+	sites  map[string]Site // of the facts, by path
+	stacks map[string]*Stack
+	memory map[memoKey]any
+
+	errors   []check.Finding
+	warnings []warning
+	// The checks at synthesis, and the errors of their latest run.
+	deferred, usersChecks []deferredCheck
+	lateErrors            []check.Finding
+	judging, failing      bool
+
+	// These are by stage path.
+	validated, final map[string]bool
+	lastSteps        map[string][]func()
 }
 
 // ToString exists because jsii only subclasses a type that overrides something.
@@ -42,7 +49,8 @@ func registryOf(node constructs.Node) *registry {
 		return r
 	}
 	r := &registry{
-		sites: map[string]Site{}, stacks: map[string]*Stack{}, validated: map[string]bool{}, lastSteps: map[string][]func(){}, memory: map[memoKey]any{},
+		sites: map[string]Site{}, stacks: map[string]*Stack{}, memory: map[memoKey]any{},
+		validated: map[string]bool{}, final: map[string]bool{}, lastSteps: map[string][]func(){},
 	}
 	constructs.NewConstruct_Override(r, root.(constructs.Construct), jsii.String(registryID))
 	r.validate(root.Node(), "")
@@ -71,20 +79,37 @@ type validator struct {
 // Validate implements constructs.IValidation. It shows only the warnings of its own stage: those of a later one may not
 // hold once CDK has ordered that stage's stacks.
 func (v *validator) Validate() *[]*string {
-	for _, step := range v.registry.lastSteps[v.stage] {
+	r := v.registry
+	r.final[v.stage], r.failing = true, false
+	for _, step := range r.lastSteps[v.stage] {
 		step()
 	}
-	problems := v.registry.judge(func(s Site) bool { return s.Stack.Stage == v.stage || s.Stack.CDK == nil })
-	// A pipeline synthesizes each stage as it is added, before the program has defined the others.
-	if len(problems) == 0 || v.stage != "" && hasPipeline(v.registry.Node().Root()) {
+	if len(r.judge(func(s Site) bool { return s.Stack.Stage == v.stage || s.Stack.CDK == nil })) == 0 || v.stage != "" && isAddingStage() {
 		return &[]*string{}
 	}
-	return jsii.Strings(problems.Error())
+	r.failing = true
+	return jsii.Strings(r.judge(noWarnings).Error())
 }
 
-func hasPipeline(root constructs.IConstruct) bool {
-	return slices.ContainsFunc(*root.Node().FindAll(constructs.ConstructOrder_PREORDER), func(construct constructs.IConstruct) bool {
-		_, isPipeline := construct.(interface{ BuildPipeline() })
-		return isPipeline
-	})
+func noWarnings(Site) bool { return false }
+
+// isAddingStage reports whether a pipeline caused this synthesis. It synthesizes each stage as it is added, before the
+// program has defined the others. CDK tells a validator nothing of that, but jsii calls back on the caller's goroutine.
+func isAddingStage() bool {
+	callers := make([]uintptr, 256)
+	frames := runtime.CallersFrames(callers[:runtime.Callers(0, callers)])
+	for more := true; more; {
+		var frame runtime.Frame
+		if frame, more = frames.Next(); strings.Contains(frame.Function, "jsiiProxy_") && strings.Contains(frame.Function, ").AddStage") {
+			return true
+		}
+	}
+	return false
 }
+
+// IsFinal reports whether the Aspects of the site's stage have run. To resolve a user's object before that would
+// freeze its policy statements and cache its lazy values, and so change the template.
+func (s Site) IsFinal() bool { return s.registry.final[s.Stack.Stage] }
+
+// IsFailing reports whether synthesis has found an error, so that no template can be harmed any more.
+func (s Site) IsFailing() bool { return s.registry.failing }

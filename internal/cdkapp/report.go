@@ -1,6 +1,7 @@
 package cdkapp
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -28,9 +29,9 @@ type warning struct {
 func (s Site) Check(run func(*check.List)) bool {
 	var l check.List
 	run(&l)
-	if found := l.Findings(); s.Stack.CDK != nil {
-		s.registry.errors = append(s.registry.errors, s.report(found, true)...)
-	} else if len(found) > 0 { // its warnings need a stack to show in
+	found, inStack := l.Findings(), s.Stack.CDK != nil
+	s.registry.errors = append(s.registry.errors, s.report(found, inStack)...)
+	if !inStack && len(found) > 0 { // its warnings need a stack to show in
 		s.Later(func(later *check.List) { later.Add(found...) })
 	}
 	return !l.Failed()
@@ -41,19 +42,38 @@ func (s Site) Later(run func(*check.List)) {
 	s.registry.deferred = append(s.registry.deferred, deferredCheck{s, run})
 }
 
+// Last is Later for a user's check. It runs after the library's, so that it can read their findings.
+func (s Site) Last(run func(*check.List)) {
+	s.registry.usersChecks = append(s.registry.usersChecks, deferredCheck{s, run})
+}
+
 // judge runs all that waits for the whole app, and returns the app's errors. It shows the warnings of some sites.
+// Called from one of those checks, it returns the errors so far.
 func (r *registry) judge(warns func(Site) bool) check.Problems {
-	problems := slices.Clone(r.errors)
-	for _, deferred := range r.deferred {
-		var l check.List
-		deferred.run(&l)
-		problems = append(problems, deferred.site.report(l.Findings(), warns(deferred.site))...)
+	if !r.judging {
+		r.runLateChecks(warns)
 	}
+	return inOrder(slices.Concat(r.errors, r.lateErrors))
+}
+
+func (r *registry) runLateChecks(warns func(Site) bool) {
+	r.judging, r.lateErrors = true, nil
+	defer func() { r.judging = false }()
+	runAll := func(checks []deferredCheck) {
+		for _, deferred := range checks {
+			var l check.List
+			deferred.run(&l)
+			r.lateErrors = append(r.lateErrors, deferred.site.report(l.Findings(), warns(deferred.site))...)
+		}
+	}
+	runAll(r.deferred)
 	for _, verdict := range rules.App(&r.facts) {
 		site := r.sites[verdict.Place.Path]
-		problems = append(problems, site.report(verdict.Findings, warns(site))...)
+		r.lateErrors = append(r.lateErrors, site.report(verdict.Findings, warns(site))...)
 	}
-	return inOrder(problems)
+	done := len(r.deferred)
+	runAll(r.usersChecks)
+	runAll(r.deferred[done:])
 }
 
 // inOrder sorts findings by path, and drops repeats.
@@ -81,11 +101,32 @@ func (s Site) report(findings []check.Finding, warns bool) (errors []check.Findi
 
 func (s Site) warn(finding check.Finding) {
 	target, message := s.Construct, finding.Message()
-	if stacks := s.registry.stacks; s.Stack.CDK == nil && len(stacks) > 0 { // the CLI prints only those in stacks
-		target, message = stacks[check.SortedKeys(stacks)[0]].CDK, s.Path+": "+message
+	if stack := s.stackToWarnIn(); stack != nil {
+		target, message = stack, cmp.Or(s.Path, "the app")+": "+message
 	}
 	awscdk.Annotations_Of(target).AddWarningV2(jsii.String("ekskit:"+finding.ID), &message, nil)
 	s.registry.warnings = append(s.registry.warnings, warning{finding, target, message})
+}
+
+// stackToWarnIn returns a stack for a site outside any, because the CLI prints only the warnings in stacks. It is under
+// the nearest scope that has one, so that an acknowledgment on that scope holds.
+func (s Site) stackToWarnIn() awscdk.Stack {
+	if s.Stack.CDK != nil {
+		return nil
+	}
+	known := check.SortedKeys(s.registry.stacks)
+	for _, scope := range slices.Backward(*s.Construct.Node().Scopes()) {
+		prefix := strings.TrimPrefix(*scope.Node().Path()+"/", "/")
+		if i := slices.IndexFunc(known, func(path string) bool { return strings.HasPrefix(path, prefix) }); i >= 0 {
+			return s.registry.stacks[known[i]].CDK
+		}
+		for _, construct := range *scope.Node().FindAll(constructs.ConstructOrder_PREORDER) {
+			if stack, isStack := construct.(awscdk.Stack); isStack {
+				return stack
+			}
+		}
+	}
+	return nil
 }
 
 // Findings returns the errors of the app around scope, and the warnings that it has shown and nobody acknowledged.
@@ -94,7 +135,7 @@ func Findings(scope constructs.IConstruct) []check.Finding {
 	if r == nil {
 		return nil
 	}
-	found, shown := r.judge(func(Site) bool { return false }), map[constructs.Construct]string{}
+	found, shown := r.judge(noWarnings), map[constructs.Construct]string{}
 	for _, w := range r.warnings {
 		if _, read := shown[w.target]; !read {
 			shown[w.target] = annotationsOf(w.target)

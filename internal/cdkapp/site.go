@@ -7,6 +7,7 @@ import (
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/constructs-go/constructs/v10"
+	"github.com/aws/jsii-runtime-go"
 
 	"github.com/ekskit/ekskit/internal/facts"
 	"github.com/ekskit/ekskit/internal/nils"
@@ -55,6 +56,15 @@ func At(construct constructs.Construct) Site {
 		located[construct] = site
 	}
 	return site
+}
+
+// AtAny is At for what an Aspect visits.
+func AtAny(node constructs.IConstruct) Site {
+	construct, known := node.(constructs.Construct)
+	if !known && !nils.Is(node) { // its class is in a Go package that the program does not import
+		jsii.UnsafeCast(node, &construct)
+	}
+	return At(construct)
 }
 
 func locate(construct constructs.Construct) Site {

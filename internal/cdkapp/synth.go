@@ -28,7 +28,7 @@ func Synth(app awscdk.App) error {
 	}
 	var problems check.Problems
 	if r := findRegistry(app); r != nil {
-		problems = r.judge(func(Site) bool { return false })
+		problems = r.judge(noWarnings)
 	}
 	message := javaScriptFrame.ReplaceAllString(failure.Error(), "")
 	if strings.Contains(message, validationReport) {

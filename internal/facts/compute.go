@@ -3,6 +3,7 @@ package facts
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/ekskit/ekskit/internal/kube"
 	"github.com/ekskit/ekskit/internal/token"
@@ -18,6 +19,8 @@ type Compute struct {
 	Nodes  int
 	Labels map[string]string
 	Taints []kube.Taint
+	// TemplateTaints reads those in a launch template of the user's own. It may be nil.
+	TemplateTaints func() []kube.Taint
 	// Namespaces limits the pods that it runs. Empty means all.
 	Namespaces []string
 	// Running is set when it exists before anything of this app is deployed.
@@ -44,6 +47,23 @@ const (
 
 // Unlimited is the number of nodes of compute that grows as needed.
 const Unlimited = 1 << 20
+
+// isDeclaredFor reports whether a declaration on an app or stage reaches a stack of another stage.
+func (c *Compute) isDeclaredFor(stack *Stack) bool {
+	if c.Known != nil && c.Known.Source != Described {
+		return stack.SharesEnvironment(c.Known.Stack)
+	}
+	return (c.Stack.Stage == "" || strings.HasPrefix(stack.Stage, c.Stack.Stage+"/")) && stack.MayEqual(c.Stack.Env)
+}
+
+// LastingTaints returns the taints that keep pods away once a node is up.
+func (c *Compute) LastingTaints() []kube.Taint {
+	taints := slices.Clone(c.Taints)
+	if c.TemplateTaints != nil {
+		taints = append(taints, c.TemplateTaints()...)
+	}
+	return slices.DeleteFunc(taints, kube.Taint.IsStartup)
+}
 
 // RunsLinuxPods reports whether add-ons and controllers can count on the compute at all.
 func (c *Compute) RunsLinuxPods() bool { return !c.Windows && c.Nodes > 0 }

@@ -12,8 +12,10 @@ type Addon struct {
 	Cluster ClusterRef
 	Record  catalog.Addon
 	// HasRole is set when its props give it one.
-	HasRole  bool
-	Settings values.Tree
+	HasRole bool
+	// HasAssociation looks for a Pod Identity association of the user's own code. It may be nil.
+	HasAssociation func(serviceAccount string) bool
+	Settings       values.Tree
 }
 
 // Key implements Keyed.

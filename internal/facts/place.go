@@ -41,6 +41,9 @@ func (p *Place) DeclaredBefore(other Fact) bool { return p.order < other.Where()
 func (p *Place) Contains(path string) bool { return strings.HasPrefix(path+"/", p.Path+"/") }
 
 func (p *Place) sees(fact Fact, key any) bool {
+	if compute, is := fact.(*Compute); is && compute.Running && compute.isDeclaredFor(p.Stack) {
+		return true
+	}
 	wide, scoped := key.(AccountWide)
 	return scoped && wide.IsAccountWide() || p.Stack.SharesEnvironment(fact.Where().Stack)
 }

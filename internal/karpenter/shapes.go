@@ -1,11 +1,8 @@
 package karpenter
 
-import (
-	"github.com/ekskit/ekskit/internal/osfamily"
-	"github.com/ekskit/ekskit/internal/values"
-)
+import "github.com/ekskit/ekskit/internal/values"
 
-// These follow the CRDs of 1.14.1, and the documentation of 1.15.
+// These follow the CRDs of 1.14.1, with the keys that the documentation of 1.15 adds.
 const (
 	// NodePoolShape is the spec of a NodePool.
 	NodePoolShape values.Shape = `
@@ -26,8 +23,7 @@ template:
     taints: [{key: text, value: text, effect: text, timeAdded}]
     startupTaints: [{key: text, value: text, effect: text, timeAdded}]`
 
-	// NodeClassShape is the spec of an EC2NodeClass.
-	NodeClassShape values.Shape = `
+	nodeClassShape values.Shape = `
 amiFamily: text
 amiSelectorTerms: [{alias: text, id: text, name: text, owner: text, ssmParameter: text, tags: {'*': text}}]
 associatePublicIPAddress: boolean
@@ -54,5 +50,19 @@ securityGroupSelectorTerms: [{id: text, name: text, tags: {'*': text}}]
 subnetSelectorTerms: [{id: text, tags: {'*': text}}]
 tags: {'*': text}
 userData: text
-kubelet: ` + osfamily.KubeletShape
+kubelet: `
+
+	kubeletShape values.Shape = `{
+  clusterDNS: [text], cpuCFSQuota: boolean, evictionHard: {'*': text}, evictionMaxPodGracePeriod: number,
+  evictionSoft: {'*': text}, evictionSoftGracePeriod: {'*': text}, imageGCHighThresholdPercent: number,
+  imageGCLowThresholdPercent: number, kubeReserved: {'*': text}, maxPods: number, podsPerCore: number,
+  systemReserved: {'*': text}}`
 )
+
+// NodeClassShape is the spec of an EC2NodeClass. From 1.15, its kubelet section takes any key.
+func (v Version) NodeClassShape() values.Shape {
+	if v.AtLeast("1.15") {
+		return nodeClassShape
+	}
+	return nodeClassShape + kubeletShape
+}

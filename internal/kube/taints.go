@@ -20,6 +20,13 @@ func (t Taint) APIEffect() string { return apiEffects[t.Effect] }
 // String is the taint as kubelet's flag takes it.
 func (t Taint) String() string { return t.Key + "=" + t.Value + ":" + t.Effect }
 
+// IsStartup reports whether an agent removes the taint once it runs on the node, as Cilium and the CSI drivers do.
+func (t Taint) IsStartup() bool {
+	prefix, name, _ := strings.Cut(t.Key, "/")
+	return name == "agent-not-ready" || t.Key == "cni.istio.io/not-ready" ||
+		prefix == "startup-taint.cluster-autoscaler.kubernetes.io" || prefix == "ignore-taint.cluster-autoscaler.kubernetes.io"
+}
+
 // ParseTaint reads key=value:effect or key:effect.
 func ParseTaint(text string) Taint {
 	pair, effect, _ := strings.Cut(text, ":")

@@ -1,7 +1,6 @@
 package machine
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/ekskit/ekskit/internal/check"
@@ -34,7 +33,7 @@ func ForNodeClass(l *check.List, c *spec.NodeClass, cluster Cluster) *Plan {
 	if values.Has(c.Overrides, "blockDeviceMappings") {
 		p.readDisks(origin.At("blockDeviceMappings"), overrides.BlockDeviceMappings)
 	}
-	p.HopLimit = cmp.Or(overrides.MetadataOptions.HTTPPutResponseHopLimit, p.HopLimit)
+	p.readMetadataOptions(origin.At("metadataOptions"), overrides.MetadataOptions)
 	p.Tags = append(p.Tags, Tags{origin.At("tags"), overrides.Tags})
 
 	data := osfamily.UserData{Origin: check.RawIn("UserData"), Text: c.UserData, Bootstrapper: p.Bootstrapper}
@@ -43,9 +42,10 @@ func ForNodeClass(l *check.List, c *spec.NodeClass, cluster Cluster) *Plan {
 	}
 	switch family := p.Image.KnownFamily(); {
 	case p.Bootstrapper == osfamily.ByUser:
-		p.Settings = osfamily.GuessFamily(data.Text).Read(l, data)
+		p.readUserData(l, osfamily.GuessFamily(data.Text), data)
 	case family != nil:
-		p.Settings = append(family.Read(l, data), overrides.Kubelet.Settings(origin.At("kubelet")))
+		p.readUserData(l, family, data)
+		p.Settings = append(p.Settings, overrides.Kubelet.Settings(origin.At("kubelet")))
 	}
 	return p
 }

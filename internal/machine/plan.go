@@ -38,11 +38,14 @@ type Plan struct {
 	Settings []osfamily.Settings
 	// UserData is set when the library writes it.
 	UserData string
+	// These say where raw user data holds nothing, and where the metadata service is turned off. Nil is nowhere.
+	BlankUserData, IMDSDisabled *check.Origin
 }
 
 // Cluster is what a plan needs of the cluster and the stack. The zero value stands for any.
 type Cluster struct {
 	Env     spec.Env
+	Name    string
 	Version kube.Minor
 	IPv6    bool
 	// Join is asked only for an image of the user's own.
@@ -170,4 +173,19 @@ func (p *Plan) readDisks(origin check.Origin, mappings []rawDisk) {
 	}
 }
 
-type rawMetadataOptions struct{ HTTPPutResponseHopLimit int }
+type rawMetadataOptions struct {
+	HTTPEndpoint            string
+	HTTPPutResponseHopLimit int
+}
+
+func (p *Plan) readMetadataOptions(origin check.Origin, options rawMetadataOptions) {
+	if p.HopLimit = cmp.Or(options.HTTPPutResponseHopLimit, p.HopLimit); options.HTTPEndpoint == "disabled" {
+		p.IMDSDisabled = &origin
+	}
+}
+
+func (p *Plan) readUserData(l *check.List, family *osfamily.Family, data osfamily.UserData) {
+	if p.Settings = family.Read(l, data); data.IsBlank() {
+		p.BlankUserData = &data.Origin
+	}
+}

@@ -59,7 +59,8 @@ func (t *Template) AllSecurityGroups() []string {
 // WithTemplate returns the plan that a nodegroup's own template makes. It holds nothing that p has.
 func (p *Plan) WithTemplate(l *check.List, t *Template, osIsStated bool) *Plan {
 	origin := check.RawIn("LaunchTemplate")
-	read := &Plan{ImageJudged: true, Cluster: p.Cluster, Bootstrapper: p.Bootstrapper, Image: p.Image, OwnImage: p.OwnImage, Version: p.Version, HopLimit: t.MetadataOptions.HTTPPutResponseHopLimit}
+	read := &Plan{ImageJudged: true, Cluster: p.Cluster, Bootstrapper: p.Bootstrapper, Image: p.Image, OwnImage: p.OwnImage, Version: p.Version}
+	read.readMetadataOptions(origin.At("MetadataOptions"), t.MetadataOptions.rawMetadataOptions)
 	read.readDisks(origin.At("BlockDeviceMappings"), t.BlockDeviceMappings)
 	for i, specification := range t.TagSpecifications {
 		tags := Tags{origin.At(check.Index("TagSpecifications", i)), map[string]string{}}
@@ -75,7 +76,10 @@ func (p *Plan) WithTemplate(l *check.List, t *Template, osIsStated bool) *Plan {
 		if p.OwnImage && !osIsStated {
 			family = osfamily.GuessFamily(string(data))
 		}
-		read.Settings = family.Read(l, osfamily.UserData{Origin: origin.At("UserData"), Text: string(data), Bootstrapper: p.Bootstrapper})
+		read.readUserData(l, family, osfamily.UserData{Origin: origin.At("UserData"), Text: string(data), Bootstrapper: p.Bootstrapper})
+	}
+	if t.ImageID == "" { // EKS bootstraps its own image, whatever the props claim
+		read.BlankUserData = nil
 	}
 	return read
 }

@@ -72,7 +72,7 @@ func renderBottlerocket(l *check.List, in Input) (string, []Settings) {
 
 func readBottlerocket(l *check.List, data UserData) []Settings {
 	if mimeHeader.MatchString(strings.TrimSpace(data.Text)) {
-		l.Report(userDataOS, "", "is a MIME document, and Bottlerocket takes only TOML. Give its settings, with a bootstrap container for commands.")
+		l.Report(userDataOS, "", mimeForBottlerocket)
 		return nil
 	}
 	if token.In(tomlString.ReplaceAllString(data.Text, "")) {
@@ -90,6 +90,7 @@ func bottlerocketSettings(origin check.Origin, document table) []Settings {
 		return nil
 	}
 	type kubernetes struct {
+		ClusterName    string                      `json:"cluster-name"`
 		ClusterDNS     values.OneOrMany            `json:"cluster-dns-ip"`
 		MaxPods        int                         `json:"max-pods"`
 		KubeReserved   map[string]values.Text      `json:"kube-reserved"`
@@ -102,7 +103,7 @@ func bottlerocketSettings(origin check.Origin, document table) []Settings {
 		Settings struct{ Kubernetes kubernetes }
 	}](document).Settings.Kubernetes
 	s := KubeletConfig{MaxPods: k.MaxPods, KubeReserved: k.KubeReserved, SystemReserved: k.SystemReserved, EvictionHard: k.EvictionHard, ClusterDNS: k.ClusterDNS}.Settings(origin)
-	s.Labels = values.Texts(k.Labels)
+	s.Labels, s.Join = values.Texts(k.Labels), &Join{Name: known(k.ClusterName)}
 	for _, key := range check.SortedKeys(k.Taints) {
 		for _, taint := range k.Taints[key] {
 			if !token.In(key + taint) {

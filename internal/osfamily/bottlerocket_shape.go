@@ -8,7 +8,8 @@ const bottlerocketShape values.Shape = `
 '*':
 settings: {
   autoscaling, aws, boot, bootstrap-commands, bootstrap-containers, cloudformation, container-registry,
-  container-runtime, container-runtime-plugins, dns, host-containers, image-verifier-plugins, kernel,
+  container-runtime, container-runtime-plugins, dns, host-containers, image-verifier-plugins,
+  kernel: {sysctl: {'*': text}, '*'},
   kubelet-device-plugins, kubelet-dra-drivers, measurement, metrics, motd, network, ntp, nvidia-container-runtime,
   oci-defaults, oci-hooks, pki, updates,
   kubernetes: {

@@ -93,6 +93,18 @@ func nodeConfigSettings(origin check.Origin, config values.Tree) []Settings {
 		Config KubeletConfig
 		Flags  values.OneOrMany
 	}
-	read := values.Decode[struct{ Spec struct{ Kubelet kubelet } }](config).Spec.Kubelet
-	return append(readFlags(origin, strings.Join(read.Flags, " ")), read.Config.Settings(origin))
+	type spec struct {
+		Cluster struct{ Name, APIServerEndpoint, CertificateAuthority, CIDR values.Text }
+		Kubelet kubelet
+	}
+	read := values.Decode[struct{ Spec spec }](config).Spec
+	s := read.Kubelet.Config.Settings(origin)
+	if cluster := read.Cluster; config != nil {
+		s.Join = &Join{
+			Name: known(string(cluster.Name)), Endpoint: string(cluster.APIServerEndpoint),
+			CertificateAuthority: string(cluster.CertificateAuthority), ServiceCIDR: string(cluster.CIDR),
+		}
+		s.IsNodeConfig = true
+	}
+	return append(readFlags(origin, strings.Join(read.Kubelet.Flags, " ")), s)
 }

@@ -43,6 +43,11 @@ func (f *Family) Read(l *check.List, data UserData) []Settings {
 	return f.read(l, data)
 }
 
+// IsBlank reports whether the user data has no more than comments, such as the #! line that CDK writes by itself.
+func (d UserData) IsBlank() bool {
+	return !token.In(d.Text) && strings.Join(CommandLines(powershellTag.ReplaceAllString(d.Text, "")), "") == ""
+}
+
 func (d UserData) scripts(scripts ...string) []Settings {
 	return withFlags(Settings{Origin: d.Origin, Scripts: scripts, Family: d.family})
 }

@@ -1,6 +1,8 @@
 package osfamily
 
 import (
+	"errors"
+	"io"
 	"regexp"
 	"strings"
 	"unicode"
@@ -69,6 +71,19 @@ func CommandLines(script string) (lines []string) {
 	return lines
 }
 
+var bootstrapsCluster = regexp.MustCompile(`(?m)(?:/etc/eks/bootstrap\.sh|-EKSClusterName)[ \t]+["']?([A-Za-z0-9][\w-]*)["']?(?:[ \t;]|$)`)
+
+// clusterInScript returns the name that a script passes to one of EKS's bootstrap scripts, if it is written out.
+func clusterInScript(script string) string {
+	for _, line := range CommandLines(script) {
+		isCall := callsBootstrapScript.MatchString(line) || strings.Contains(line, "-EKSClusterName")
+		if match := bootstrapsCluster.FindStringSubmatch(line); isCall && match != nil {
+			return match[1]
+		}
+	}
+	return ""
+}
+
 // These match text of each format, wherever it was put.
 var (
 	LooksLikeNodeConfig = regexp.MustCompile(`\A(\s*(#[^!].*|---)?\n)*\s*(\{\s*)?"?(apiVersion"?:\s*["']?node\.eks\.aws/|kind"?:\s*["']?NodeConfig\b)`)
@@ -89,7 +104,8 @@ func readAmazonLinux(l *check.List, data UserData, readNodeConfig, readBare func
 		return readBare(data.Text)
 	}
 	parts, err := readMultipart(data.Text)
-	if err != nil && (len(parts) == 0 || data.Bootstrapper == ByKarpenter) {
+	// Karpenter accepts a last boundary that lacks its closing dashes.
+	if err != nil && (len(parts) == 0 || data.Bootstrapper == ByKarpenter && !errors.Is(err, io.EOF)) {
 		l.Report(userDataSyntax, "", "begins like a MIME multipart document, but its parts cannot be read. Check the boundary, the empty line after each header, and the closing boundary that ends in --.")
 	}
 	for _, p := range parts {

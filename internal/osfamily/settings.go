@@ -17,6 +17,9 @@ type Settings struct {
 	Labels  map[string]string
 	Taints  []kube.Taint
 	Kubelet kube.Kubelet
+	// Join is what raw text says about the cluster. It is nil for text that has no place for that.
+	Join         *Join
+	IsNodeConfig bool
 	// Scripts run under the shell of Family.
 	Scripts []string
 	Family  *Family
@@ -48,6 +51,9 @@ func withFlags(all ...Settings) []Settings {
 		}
 		for i, script := range s.Scripts {
 			all = append(all, readFlags(originOf("Scripts", i), flagsInScript(script))...)
+			if name := clusterInScript(script); name != "" {
+				all = append(all, Settings{Origin: originOf("Scripts", i), Join: &Join{Name: name}})
+			}
 		}
 	}
 	return all

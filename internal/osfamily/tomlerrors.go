@@ -17,6 +17,8 @@ var (
 	yamlPair   = regexp.MustCompile(`^\s*[\w.-]+:(\s|$)`)
 )
 
+const mimeForBottlerocket = "is a MIME document, and Bottlerocket takes only TOML. Give its settings, with a bootstrap container for commands."
+
 // explainTOML gives the cause of a parser's error and the fix, without the parser's Go types.
 func explainTOML(source string, err error) string {
 	if token.Only(source) {
@@ -32,6 +34,8 @@ func explainTOML(source string, err error) string {
 	}
 	_, value, _ := strings.Cut(bare, "=")
 	switch complaint, why := strings.ReplaceAll(err.Error(), "toml: ", ""), check.Unexpanded(strings.TrimSpace(value)); {
+	case mimeHeader.MatchString(strings.TrimSpace(source)):
+		return mimeForBottlerocket
 	case shellLike.MatchString(source):
 		return "is a shell script, and Bottlerocket has no shell. Give TOML settings, with a bootstrap container for commands."
 	case token.In(bare):

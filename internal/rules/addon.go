@@ -103,6 +103,9 @@ var _ = onFact(check.Addons.Warning("addon-without-role", "An add-on that needs 
 	if !record.NeedsRole || a.HasRole || facts.First[*facts.PodIdentity](a.Place, account) != nil || len(values.Under(a.Settings, "eks.amazonaws.com/role-arn")) > 0 {
 		return
 	}
+	if usesOtherCloud(a) || a.HasAssociation != nil && a.HasAssociation(account.Name) {
+		return
+	}
 	policies := append([]string{record.Policy, "AdministratorAccess", "PowerUserAccess"}, record.OtherPolicies...)
 	cause := "no node role in this app has such a policy"
 	for _, c := range facts.Find[*facts.Compute](a.Place, a.Cluster.Key()) {
@@ -114,9 +117,17 @@ var _ = onFact(check.Addons.Warning("addon-without-role", "An add-on that needs 
 		}
 		cause = "at hop limit 1 its pods cannot use the node role"
 	}
-	r.Report("PodIdentities", "%s needs %s or its equivalent. It has no role of its own, and %s, so it would run and fail every call to AWS. Give the service account %s a role here, or acknowledge this if it gets one elsewhere.",
+	r.Report("PodIdentities", "%s needs %s or its equivalent. It has no role of its own here, and %s, so its calls to AWS may all fail. Give the service account %s a role, or acknowledge this if it gets one elsewhere or you use nothing of it that calls AWS.",
 		record.Name, record.Policy, cause, account.Name)
 })
+
+func usesOtherCloud(a *facts.Addon) bool {
+	return slices.ContainsFunc(a.Record.ProviderSettings, func(key string) bool {
+		value, _ := values.Get(a.Settings, key)
+		provider, isText := value.(string)
+		return isText && provider != "aws"
+	})
+}
 
 var _ = onFact(check.Addons.Warning("eni-config-missing", "Custom networking in the VPC CNI with no `ENIConfig` in sight"), func(r check.Reporter, a *facts.Addon) {
 	custom, _ := values.Get(a.Settings, "env.AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG")
@@ -125,7 +136,8 @@ var _ = onFact(check.Addons.Warning("eni-config-missing", "Custom networking in 
 		return
 	}
 	for _, manifests := range facts.Find[*facts.Manifests](a.Place, a.Cluster.Key()) {
-		if slices.ContainsFunc(manifests.Read(), func(o spec.KubernetesObject) bool { return o.Tree["kind"] == "ENIConfig" }) {
+		// A later stage cannot be read yet.
+		if manifests.Stack.Stage != a.Stack.Stage || slices.ContainsFunc(manifests.Read(), func(o spec.KubernetesObject) bool { return o.Tree["kind"] == "ENIConfig" }) {
 			return
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/ekskit/ekskit/internal/catalog"
 	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/facts"
+	"github.com/ekskit/ekskit/internal/kube"
 	"github.com/ekskit/ekskit/internal/spec"
 )
 
@@ -92,6 +93,22 @@ func TestAddonFindsItsPermissions(t *testing.T) {
 	a.addon("nodes", "external-dns", `serviceAccount: {annotations: {eks.amazonaws.com/role-arn: a}}`)
 	facts.Declare(a.at("other"), &facts.PodIdentity{Cluster: a.cluster, Namespace: "kube-system", ServiceAccount: "ebs-csi-controller-sa", IRSA: true})
 	raises(t, "", a.judge())
+
+	for settings, want := range map[string]string{"provider: {name: cloudflare}": "", "provider: google": "", "provider: {name: aws}": "?addon-without-role"} {
+		a = newApp()
+		a.compute("nodes", facts.Compute{Nodes: 2})
+		a.addon("nodes", "external-dns", settings)
+		raises(t, want, a.judge())
+	}
+}
+
+func TestStartupTaintsKeepNoAddonAway(t *testing.T) {
+	for key, want := range map[string]string{"node.cilium.io/agent-not-ready": "", "startup-taint.cluster-autoscaler.kubernetes.io/a": "", "gpu": "?may-need-nodes"} {
+		a := newApp()
+		a.compute("nodes", facts.Compute{Nodes: 2, Taints: list(kube.Taint{Key: key, Effect: "NoExecute"})})
+		a.addon("nodes", catalog.CoreDNS, "")
+		raises(t, want, a.judge())
+	}
 }
 
 func TestCustomNetworkingNeedsAnENIConfig(t *testing.T) {

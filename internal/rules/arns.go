@@ -93,20 +93,20 @@ func checkManagedPolicy(l *check.List, field, policy string) {
 	case parsed.IsServiceLinked():
 		l.Report(ARNSyntax, field, "%s attaches only to a service-linked role. Remove it.", policy)
 	case parsed.Account == "aws" && !token.In(parsed.Resource) && check.Unexpanded(policy) == "":
-		checkAWSPolicy(l, field, parsed)
+		checkAWSPolicy(l.For(policyNotAWS), field, parsed)
 	default:
 		check.Expanded(l, field, policy)
 	}
 }
 
-func checkAWSPolicy(l *check.List, field string, arn iamdoc.ARN) {
+func checkAWSPolicy(r check.Reporter, field string, arn iamdoc.ARN) {
 	switch name, known := arn.Name(), iamdoc.AWSPolicy(arn.Name()); {
 	case known == "" && slices.Contains(catalog.AccessPolicies, name):
-		l.Report(policyNotAWS, field, "%s is an EKS access policy, which IAM does not know. Give it to NewAccessEntry instead.", name)
+		r.Report(field, "%s is an EKS access policy, which IAM does not know. Give it to NewAccessEntry instead.", name)
 	case known == "":
-		l.Report(policyNotAWS, field, "AWS is not known to publish a policy named %s, and the deploy fails if there is none. Give a policy of your own by its ARN, with your account's number.%s", name, didYouMean(name, iamdoc.AWSPolicyNames()))
+		r.Report(field, "AWS is not known to publish a policy named %s, and the deploy fails if there is none. Give a policy of your own by its ARN, with your account's number.%s", name, didYouMean(name, iamdoc.AWSPolicyNames()))
 	case arn.Resource != "policy/"+known:
-		l.Report(policyNotAWS, field, "the ARN of %s ends in policy/%s, and IAM does not find it under another path. Correct the path, or give only the name.", name, known)
+		r.Report(field, "the ARN of %s ends in policy/%s, and IAM does not find it under another path. Correct the path.", name, known)
 	}
 }
 

@@ -67,7 +67,7 @@ func pair(key, value string) map[string]string { return map[string]string{key: v
 
 func list[T any](elements ...T) []T { return elements }
 
-var inCluster = machine.Cluster{Env: here, Version: 35}
+var inCluster = machine.Cluster{Env: here, Name: "prod", Version: 35}
 
 func judgeNodegroup(g spec.Nodegroup) []check.Finding {
 	return found(func(l *check.List) { Nodegroup(l, &g, inCluster) })
@@ -89,7 +89,7 @@ func judgeKarpenter(version string, class spec.NodeClass, pool spec.NodePool) []
 	class.ImageAlias, pool.NodeClass = cmp.Or(class.ImageAlias, "al2023@latest"), "default"
 	return found(func(l *check.List) {
 		Karpenter(l, &spec.Karpenter{
-			Controller:  spec.Controller{Env: here, Version: version, Cluster: spec.ClusterIdentity{Version: "1.32"}},
+			Controller:  spec.Controller{Env: here, Version: version, Cluster: spec.ClusterIdentity{Name: "prod", Version: "1.32"}},
 			NodeClasses: map[string]*spec.NodeClass{"default": &class}, NodePools: map[string]*spec.NodePool{"default": &pool},
 			WindowsRole: strings.HasPrefix(class.ImageAlias, "windows"),
 		})

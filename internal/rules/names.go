@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/ekskit/ekskit/internal/check"
@@ -50,18 +51,19 @@ const (
 	certain
 )
 
-// iamCollision returns the first earlier holder of an IAM name that may be in the same account.
-func iamCollision(n *facts.IAMName) (*facts.IAMName, collision) {
+// iamCollision returns the first earlier holder of an IAM name that may be in the same account. A role of the user's own
+// code counts only when there is no other.
+func iamCollision(n *facts.IAMName) (own *facts.IAMName, sure collision) {
 	for _, other := range facts.Find[*facts.IAMName](n.Place, n.Key()) {
 		// Stacks without an account that spell one profile's name alike may be deployed with different credentials.
 		strict := n.Kind == facts.IAMRole || other.Name != n.Name
 		switch here, there := n.Stack, other.Stack; {
 		case other == n:
-			return nil, apart
+			return own, sure
 		case token.Differ(here.Account, there.Account):
 		case n.Lenient || other.Lenient:
 			if here.Account != "" && here.Account == there.Account || here.Stage == there.Stage {
-				return other, possible
+				own, sure = cmp.Or(own, other), possible
 			}
 		case here.DeploysWith(there) || here.Account != "" && here.Account == there.Account:
 			return other, certain
@@ -71,7 +73,7 @@ func iamCollision(n *facts.IAMName) (*facts.IAMName, collision) {
 			return other, possible
 		}
 	}
-	return nil, apart
+	return own, sure
 }
 
 func describeIAMName(n *facts.IAMName) (what, fix string) {

@@ -106,24 +106,34 @@ var _ = onFact(ipv6Unseen, func(r check.Reporter, use *facts.NetworkUse) {
 		return
 	}
 	for _, subnet := range use.Objects() {
-		if subnet.NoIPv6 && subnet.Field != "PublicSubnets" { // those may hold only load balancers
-			r.Report(subnet.Field, "%s seems to have no IPv6 range, which an IPv6 cluster needs. Give the VPC IpProtocol_DUAL_STACK, or use IPv4.", subnet.Path)
+		if subnet.LacksIPv6 != nil && subnet.Field != "PublicSubnets" && subnet.LacksIPv6() { // public ones may hold only load balancers
+			r.Report("", "%s seems to have no IPv6 range, which an IPv6 cluster needs. Give the VPC IpProtocol_DUAL_STACK, or use IPv4.", subnet.Path)
 			return
 		}
 	}
 })
 
-var _ = onFact(check.Nodes.Warning("public-subnet-no-address", "A public subnet of this app that gives no public address"), func(r check.Reporter, c *facts.Compute) {
-	if !c.InPublicSubnets {
-		return
-	}
-	if cluster := c.Resolve(c.Place); cluster != nil {
-		subnets := cluster.PublicSubnets()
-		if i := slices.IndexFunc(subnets, func(s spec.OwnNetworkObject) bool { return s.NoPublicAddress }); i >= 0 {
-			r.Report("Subnets.Public", "%s seems to give instances no public address, and EKS refuses a nodegroup in such a public subnet. Set MapPublicIpOnLaunch there, or use private subnets.", subnets[i].Path)
-		}
+var publicSubnetNoAddress = onFact(check.Nodes.Warning("public-subnet-no-address", "A public subnet of this app that gives no public address"), func(r check.Reporter, c *facts.Compute) {
+	if c.InPublicSubnets {
+		checkPublicAddresses(r, "Subnets.Public", c.Resolve(c.Place), func(string) bool { return true })
 	}
 })
+
+var _ = onFact(publicSubnetNoAddress, func(r check.Reporter, use *facts.NetworkUse) {
+	checkPublicAddresses(r, "Subnets.IDs", use.Resolve(use.Place), func(path string) bool {
+		return slices.ContainsFunc(use.Objects(), func(o spec.OwnNetworkObject) bool { return o.Field == "Subnets.IDs" && o.Path == path })
+	})
+})
+
+func checkPublicAddresses(r check.Reporter, field string, cluster *facts.Cluster, isUsed func(path string) bool) {
+	if cluster == nil {
+		return
+	}
+	subnets := cluster.PublicSubnets()
+	if i := slices.IndexFunc(subnets, func(s spec.OwnNetworkObject) bool { return s.NoPublicAddress && isUsed(s.Path) }); i >= 0 {
+		r.Report(field, "%s seems to give instances no public address, and EKS refuses a nodegroup in such a public subnet. Set MapPublicIpOnLaunch there, or use private subnets.", subnets[i].Path)
+	}
+}
 
 var _ = onFact(check.Nodes.Warning("no-egress", "Private nodes in a VPC without NAT"), func(r check.Reporter, c *facts.Compute) {
 	if cluster := c.Created(c.Place); c.InPrivateSubnets && cluster != nil && cluster.NoNAT {

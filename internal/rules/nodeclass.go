@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/ekskit/ekskit/internal/check"
-	"github.com/ekskit/ekskit/internal/karpenter"
 	"github.com/ekskit/ekskit/internal/machine"
 	"github.com/ekskit/ekskit/internal/osfamily"
 	"github.com/ekskit/ekskit/internal/spec"
@@ -23,9 +22,9 @@ func checkNodeClass(l *check.List, name string, k installation) *machine.Plan {
 	checkIDs(l, "SecurityGroupIDs", c.SecurityGroups.IDs, "sg")
 	check.NotEmptied(l, "SubnetIDs", c.SubnetIDs, "the subnets with the tag "+spec.DiscoveryTag)
 	check.OneOf(l, "IMDS", c.IMDS, spec.IMDSHostOnly, spec.IMDSPods)
-	checkOverrides(l, c.Overrides, karpenter.NodeClassShape)
+	checkOverrides(l, c.Overrides, k.release.NodeClassShape())
 
-	plan := machine.ForNodeClass(l, c, machine.Cluster{Env: k.Env, Version: k.cluster, IPv6: k.Cluster.IPFamily == spec.IPv6})
+	plan := machine.ForNodeClass(l, c, machine.Cluster{Env: k.Env, Name: k.Cluster.Name, Version: k.cluster, IPv6: k.Cluster.IPFamily == spec.IPv6})
 	Machine(l, plan)
 	if plan.Image.KnownFamily() != nil && !c.HasOwnRole() {
 		checkRoleSuitsOS(l.For(roleOSMismatch), "ImageAlias", plan.Image, k.WindowsRole,

@@ -89,17 +89,22 @@ var entryUnstated = nodeRoleRules.Add(check.IAM.Warning("entry-unstated", "An ex
 	}
 })
 
-var workerPolicies = []string{iamdoc.WorkerNodePolicy, "AmazonEKSWorkerNodeMinimalPolicy"}
-
-var nodePoliciesMissing = nodeRoleRules.Add(check.IAM.Warning("node-policies-missing", "A node role, new or of your own code, with nothing that could stand in for the worker policy"), func(r check.Reporter, role *spec.NodeRole) {
-	if !role.Existing.Given() && role.NoDefaultPolicies && !role.Policies.MayGrant(workerPolicies...) {
-		r.Report("NoDefaultPolicies", "nothing here stands in for %s, without which nodes cannot join. Add it or its equivalent, or keep the defaults.", iamdoc.WorkerNodePolicy)
+var nodePoliciesMissing = nodeRoleRules.Add(check.IAM.Warning("node-policies-missing", "A node role, new or of your own code, with nothing that could stand in for the worker or the registry policy"), func(r check.Reporter, role *spec.NodeRole) {
+	for _, need := range iamdoc.NodeNeeds {
+		if !role.Existing.Given() && role.NoDefaultPolicies && !role.Policies.MayGrant(need.Policies...) {
+			r.Report("NoDefaultPolicies", "nothing here stands in for %s, without which nodes %s. Add it or its equivalent, or keep the defaults.", need.Policies[0], need.Otherwise)
+			return // the fix is the same
+		}
 	}
 })
 
 var _ = onFact(check.IAM.Warning("cni-without-permissions", "No CNI policy on the role, and no role for the CNI that comes before the nodes"), func(r check.Reporter, role *facts.NodeRole) {
 	cluster := role.Cluster.Created(role.Place)
-	if !role.LacksCNIPolicy || cluster == nil || !cluster.CNIUsesNodeRole || mayHaveManaged(role.Place, role.Role, iamdoc.CNIPolicy) {
+	if cluster == nil || !cluster.CNIUsesNodeRole || mayHaveManaged(role.Place, role.Role, iamdoc.CNIPolicy) {
+		return
+	}
+	own := facts.First[*facts.OwnRole](role.Place, role.Role)
+	if ownLacks := own != nil && !role.Windows && cluster.IPFamily != spec.IPv6 && lacks(own, iamdoc.CNINeed); !ownLacks && !role.LacksCNIPolicy {
 		return
 	}
 	switch identity := facts.First[*facts.PodIdentity](role.Place, facts.CNIAccount(cluster.Name)); {

@@ -38,23 +38,34 @@ var _ = onFact(check.IAM.Warning("role-trust", "A role of this app that does not
 	}
 })
 
-// lacks returns the role's path if nothing in sight could give it one of some AWS managed policies.
-func lacks(given *facts.OwnRole, awsPolicies ...string) (path string, lacking bool) {
+// lacks reports whether nothing in sight could give the role a permission.
+func lacks(given *facts.OwnRole, need iamdoc.Need) bool {
 	role := given.Read()
-	return role.Path, !role.HasInline && !mayHave(given.Place, given.Role, awsPolicies...) &&
-		!slices.ContainsFunc(role.Managed, func(policy string) bool {
-			return iamdoc.MayEqual(policy, append(awsPolicies, "AdministratorAccess", "PowerUserAccess")...)
-		})
+	if mayHave(given.Place, given.Role, need.Policies...) || slices.ContainsFunc(role.Managed, func(policy string) bool { return iamdoc.MayEqual(policy, need.Policies...) }) {
+		return false
+	}
+	allowed := role.Actions()
+	return !slices.ContainsFunc(need.Actions, func(action string) bool { return iamdoc.Covers(allowed, action) })
 }
 
 var _ = onFact(nodePoliciesMissing, func(r check.Reporter, given *facts.OwnRole) {
-	if path, lacking := lacks(given, workerPolicies...); lacking && given.Use == facts.ForNodes {
-		r.Report("ExistingRole", "%s seems to have nothing that stands in for %s, without which nodes cannot join. Add that, %s and %s to its ManagedPolicies.", path, iamdoc.WorkerNodePolicy, iamdoc.RegistryPolicy, iamdoc.CNIPolicy)
+	for _, need := range iamdoc.NodeNeeds {
+		if given.Use == facts.ForNodes && lacks(given, need) {
+			r.Report("ExistingRole", "%s seems to have nothing that stands in for %s, without which nodes %s. Add it to the role's ManagedPolicies.", given.Read().Path, need.Policies[0], need.Otherwise)
+		}
 	}
 })
 
 var _ = onFact(check.IAM.Warning("cluster-policy-missing", "A control plane role of your own code with nothing that could stand in for `AmazonEKSClusterPolicy`"), func(r check.Reporter, given *facts.OwnRole) {
-	if path, lacking := lacks(given, iamdoc.ClusterPolicy); lacking && given.Use == facts.ForControlPlane {
-		r.Report("ExistingRole", "%s seems to have nothing that stands in for %s, which the control plane needs. Add it to the role's ManagedPolicies.", path, iamdoc.ClusterPolicy)
+	if given.Use == facts.ForControlPlane && lacks(given, iamdoc.ControlPlaneNeed) {
+		r.Report("ExistingRole", "%s seems to have nothing that stands in for %s, which the control plane needs. Add it to the role's ManagedPolicies.", given.Read().Path, iamdoc.ClusterPolicy)
+	}
+})
+
+var _ = onFact(policyNotAWS, func(r check.Reporter, given *facts.OwnRole) {
+	for _, policy := range given.Read().Managed {
+		if arn, _ := iamdoc.ParseARN(policy); arn.Account == "aws" && !token.In(arn.Resource) {
+			checkAWSPolicy(r, "ExistingRole", arn)
+		}
 	}
 })

@@ -49,6 +49,8 @@ type OwnTemplate struct {
 	// Plan is the nodegroup's, and Image the one that it gets with this template.
 	Plan  *machine.Plan
 	Image osfamily.Image
+	// MayRunOlder is set when the group names a version, which need not have the data that the app gives now.
+	MayRunOlder bool
 	// Cluster is nil when it is in another app.
 	Cluster *facts.Cluster
 	// IsOwnGroup reports whether one of the template's security groups is created by the template's stack.
@@ -59,6 +61,9 @@ var templateRules check.Set[OwnTemplate]
 
 // Judge checks the template against EKS's rules, and what it says against those of every machine.
 func (t OwnTemplate) Judge(l *check.List) {
+	if t.MayRunOlder {
+		l = l.Lenient()
+	}
 	templateRules.Run(l.In("LaunchTemplate"), t)
 	Machine(l, t.Plan.WithTemplate(l, t.Template, t.Group.OS != ""))
 	if g := t.Group; len(g.InstanceTypes) == 0 && token.Literal(t.InstanceType) != "" {
@@ -70,7 +75,7 @@ var _ = templateRules.Add(check.Nodegroups.Error("template-refused", "An instanc
 	onInterface := func(has func(machine.NetworkInterface) bool) bool {
 		return slices.ContainsFunc(t.NetworkInterfaces, has)
 	}
-	reportSet(r, "EKS refuses this in a nodegroup's launch template. Remove it there.", []prop{
+	reportSet(r, "EKS refuses this in a nodegroup's launch template. Remove it from the template's props; the library cannot see an override.", []prop{
 		{"IamInstanceProfile", t.IamInstanceProfile != nil},
 		{"InstanceRequirements", t.InstanceRequirements != nil},
 		{"InstanceInitiatedShutdownBehavior", t.InstanceInitiatedShutdownBehavior != nil},

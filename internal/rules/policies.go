@@ -95,6 +95,15 @@ func policiesOfRole(p *facts.Policy) []*facts.Policy {
 	return facts.Find[*facts.Policy](p.Place, p.Role)
 }
 
+// deployedTogether is policiesOfRole within one account and region. Stages elsewhere may be alternatives.
+func deployedTogether(p *facts.Policy) []*facts.Policy {
+	isHere := func(other *facts.Policy) bool { return p.Stack.SharesEnvironment(other.Stack) }
+	if facts.Nth(p.Place, p.Role, 1, isHere) != p {
+		return nil
+	}
+	return slices.DeleteFunc(facts.Find[*facts.Policy](p.Place, p.Role), func(other *facts.Policy) bool { return !isHere(other) })
+}
+
 func inlineSize(policies []*facts.Policy) (size iamdoc.Size, sources []string) {
 	for _, policy := range policies {
 		if policy.Managed == "" {
@@ -107,14 +116,18 @@ func inlineSize(policies []*facts.Policy) (size iamdoc.Size, sources []string) {
 const shrinkInlinePolicies = "Move some into a managed policy, or onto another role."
 
 var inlinePolicySize = onFact(check.IAM.Error("inline-policy-size", "Over 10,240 characters on one role"), func(r check.Reporter, p *facts.Policy) {
-	if size, sources := inlineSize(policiesOfRole(p)); size.AtLeast > iamdoc.MaxInlinePerRole {
+	if size, sources := inlineSize(deployedTogether(p)); size.AtLeast > iamdoc.MaxInlinePerRole {
 		r.Report("", "the inline policies of %s come to at least %d characters, and IAM allows %d. They are at %s. %s", p.Role, size.AtLeast, iamdoc.MaxInlinePerRole, abridged(sources), shrinkInlinePolicies)
 	}
 })
 
 var _ = onFact(check.IAM.Warning("inline-policy-size-likely", "Inline policies that may pass the limit at deploy time"), func(r check.Reporter, p *facts.Policy) {
-	if size, sources := inlineSize(policiesOfRole(p)); size.AtLeast <= iamdoc.MaxInlinePerRole && size.Likely > iamdoc.MaxInlinePerRole {
-		r.Report("", "the inline policies of %s may come to %d characters once their tokens are resolved, and IAM allows %d. They are at %s. %s", p.Role, size.Likely, iamdoc.MaxInlinePerRole, abridged(sources), shrinkInlinePolicies)
+	size, sources := inlineSize(policiesOfRole(p))
+	if size.Likely <= iamdoc.MaxInlinePerRole {
+		return
+	}
+	if sure, _ := inlineSize(deployedTogether(p)); sure.AtLeast <= iamdoc.MaxInlinePerRole {
+		r.Report("", "the inline policies of %s may come to %d characters once all are deployed and their tokens are resolved, and IAM allows %d. They are at %s. %s", p.Role, size.Likely, iamdoc.MaxInlinePerRole, abridged(sources), shrinkInlinePolicies)
 	}
 })
 

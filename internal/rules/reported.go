@@ -15,7 +15,7 @@ var (
 	CertificateExport     = check.Stacks.Warning("certificate-export", "CA data that CDK may export, past the limit of 1,024 characters")
 	LiveReference         = check.Stacks.Warning("live-reference", "A CDK object that makes CDK add an output to the cluster's stack")
 	ZoneUnknown           = check.Clusters.Error("zone-unknown", "A zone picked by name in the cluster's own stack, when its zones are not named")
-	CannotWait            = check.Addons.Error("cannot-wait", "`WaitForNodes` on something outside a stack, or around a nodegroup")
+	CannotWait            = check.Addons.Error("cannot-wait", "`WaitForNodes` or `CreatedBy` on something outside a stack, or `WaitForNodes` around a nodegroup")
 	EksctlVersionUnpinned = check.EksctlFiles.Warning("eksctl-version-unpinned", "No Kubernetes version")
 	EksctlDiffers         = check.EksctlFiles.Warning("eksctl-differs", "A result that is not eksctl's")
 	EksctlPublicSubnet    = check.EksctlFiles.Warning("eksctl-public-subnet", "A public subnet for a group with `privateNetworking`")

@@ -42,6 +42,9 @@ func (s said) flags() (flags []string) {
 	add("system-reserved", pairs(s.kubelet.SystemReserved, "="))
 	add("eviction-hard", pairs(s.kubelet.EvictionHard, "<"))
 	add("cluster-dns", s.kubelet.ClusterDNS)
+	if s.kubelet.MaxPods != 0 {
+		add("max-pods", list(strconv.Itoa(s.kubelet.MaxPods)))
+	}
 	var taints []string
 	for _, taint := range s.taints {
 		taints = append(taints, taint.String())
@@ -52,7 +55,11 @@ func (s said) flags() (flags []string) {
 
 func (s said) config() string {
 	k := s.kubelet
-	return asJSON(values.Tree{"kubeReserved": k.KubeReserved, "systemReserved": k.SystemReserved, "evictionHard": k.EvictionHard, "clusterDNS": k.ClusterDNS, "registerWithTaints": s.taints})
+	config := values.Tree{"kubeReserved": k.KubeReserved, "systemReserved": k.SystemReserved, "evictionHard": k.EvictionHard, "clusterDNS": k.ClusterDNS, "maxPods": k.MaxPods}
+	if len(s.taints) > 0 {
+		config["registerWithTaints"] = s.taints
+	}
+	return asJSON(config)
 }
 
 const nodeConfigHeader = "apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig\n"
@@ -68,7 +75,7 @@ func (s said) toml() string {
 	}
 	k := s.kubelet
 	text, _ := toml.Marshal(values.Tree{"settings": values.Tree{"kubernetes": values.Tree{
-		"node-labels": s.labels, "node-taints": taints, "kube-reserved": k.KubeReserved, "system-reserved": k.SystemReserved, "eviction-hard": k.EvictionHard, "cluster-dns-ip": k.ClusterDNS,
+		"node-labels": s.labels, "node-taints": taints, "kube-reserved": k.KubeReserved, "system-reserved": k.SystemReserved, "eviction-hard": k.EvictionHard, "cluster-dns-ip": k.ClusterDNS, "max-pods": k.MaxPods,
 	}}})
 	return string(text)
 }
@@ -131,7 +138,7 @@ var routes = map[string]route{
 		return judgeClass(spec.NodeClass{Overrides: values.Tree{"userData": s.nodeConfigFlags()}})
 	}},
 	"kubelet in a class's Spec": {"k", false, func(s said) []check.Finding {
-		return judgeClass(spec.NodeClass{ImageAlias: "bottlerocket@latest", Overrides: tree("kubelet: " + s.config())})
+		return judgeClass(spec.NodeClass{ImageAlias: "bottlerocket@latest", Overrides: tree("kubelet: " + said{kubelet: s.kubelet}.config())})
 	}},
 	"a pool's props": {"lt", true, func(s said) []check.Finding {
 		return judgeKarpenter("1.6", spec.NodeClass{}, spec.NodePool{Labels: s.labels, Taints: s.taints})
@@ -144,7 +151,7 @@ var routes = map[string]route{
 func TestOneMistakeIsCaughtOnEveryRoute(t *testing.T) {
 	taint := func(key, value, effect string) kube.Taint { return kube.Taint{Key: key, Value: value, Effect: effect} }
 	for _, mistake := range []struct {
-		id, part string
+		id, part string // a warning's id begins with '?', and part is a letter of route.carries
 		said     said
 		except   map[string]string // what other routes rightly give
 	}{
@@ -157,6 +164,7 @@ func TestOneMistakeIsCaughtOnEveryRoute(t *testing.T) {
 		{id: "kubelet-setting", part: "k", said: said{kubelet: kube.Kubelet{KubeReserved: pair("memory", "1GB")}}},
 		{id: "kubelet-setting", part: "k", said: said{kubelet: kube.Kubelet{SystemReserved: pair("disk", "1Gi")}}},
 		{id: "kubelet-setting", part: "k", said: said{kubelet: kube.Kubelet{ClusterDNS: list("kube-dns")}}},
+		{id: "out-of-range", part: "k", said: said{kubelet: kube.Kubelet{MaxPods: -1}}},
 		{id: "?eviction-partial", part: "k", said: said{kubelet: kube.Kubelet{EvictionHard: pair("memory.available", "5%")}}, except: map[string]string{"a NodeConfig's config": ""}},
 	} {
 		for name, route := range routes {
@@ -243,18 +251,20 @@ func TestScriptsAreJudgedOnEveryRoute(t *testing.T) {
 
 func TestNodeConfigShapeOnEveryRoute(t *testing.T) {
 	for body, says := range map[string]string{
-		"spec: {kubelet: {flags: --v=2}}":            "spec.kubelet.flags is text, and nodeadm needs a list",
-		"spec: {kublet: {flags: [--v=2]}}":           "Did you mean kubelet?",
-		"spec: {kubelet: {config: {maxPod: 10}}}":    "Did you mean maxPods?",
-		"spec: {kubelet: {config: {maxPods: '10'}}}": "needs a number",
+		"spec: {kubelet: {flags: --v=2}}":                      "spec.kubelet.flags is text, and nodeadm needs a list",
+		"spec: {kublet: {flags: [--v=2]}}":                     "Did you mean kubelet?",
+		"spec: {kubelet: {config: {maxPod: 10}}}":              "Did you mean maxPods?",
+		"spec: {kubelet: {config: {maxPods: '10'}}}":           "needs a number",
+		"spec: {kubelet: {config: {shutdownGracePeriod: 30}}}": "needs text",
 	} {
 		config := nodeConfigHeader + body
 		for _, findings := range [][]check.Finding{
 			judgeMachine(spec.Machine{NodeConfig: config}), judgeClass(spec.NodeClass{UserData: config}),
-			judgeTemplate("", withUserData(inMIME("application/node.eks.aws", config))), judgeTemplate("", withUserData(config, withImage)),
+			judgeTemplate("", withUserData(inMIME("application/node.eks.aws", config))),
 		} {
 			assert.Contains(t, raises(t, "?settings-doubtful", findings), says)
 		}
+		assert.Contains(t, raises(t, "?bootstrap-missing ?settings-doubtful", judgeTemplate("", withUserData(config, withImage))), says)
 	}
 }
 

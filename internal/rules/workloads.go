@@ -13,7 +13,7 @@ import (
 // tolerated returns the compute whose taints and namespaces admit some pods.
 func tolerated(pods facts.Pods, compute []*facts.Compute) []*facts.Compute {
 	return slices.DeleteFunc(slices.Clone(compute), func(c *facts.Compute) bool {
-		return !c.Runs(pods.Namespace) || !kube.Tolerates(pods.Tolerations, c.Taints)
+		return !c.Runs(pods.Namespace) || !kube.Tolerates(pods.Tolerations, c.LastingTaints())
 	})
 }
 
@@ -74,7 +74,7 @@ var _ = onFact(check.Karpenter.Warning("karpenter-needs-nodes", "Fewer usable no
 	}
 	before, _ := computeFor(w)
 	if nodes := nodesOffered(w.Pods, before); nodes > 0 && nodes < w.Pods.Spread { // with none, another rule warns
-		r.Report("ExtraHelmValues", "Karpenter runs %d replicas that cannot share a node, and the nodegroups before it offer them %d. Helm 4 waits for all, and fails the deploy. Start more nodes, or set \"replicas: %[2]d\" here.", w.Pods.Spread, nodes)
+		r.Report("", "Karpenter runs %d replicas that cannot share a node, and the nodegroups before it offer them %d. Helm 4 waits for all, and fails the deploy. Start more nodes, or set \"replicas: %[2]d\" in its ExtraHelmValues.", w.Pods.Spread, nodes)
 	}
 })
 

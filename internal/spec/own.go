@@ -17,8 +17,9 @@ type OwnNetworkObject struct {
 	Field, Path string
 	// VPC is an id, the path of a VPC of this app, or empty when it is not known.
 	VPC string
-	// These are for subnets.
-	NoIPv6, NoPublicAddress bool
+	// These are for subnets. LacksIPv6 is nil for a security group.
+	NoPublicAddress bool
+	LacksIPv6       func() bool
 }
 
 // OwnRole is an IAM role.
@@ -27,8 +28,9 @@ type OwnRole struct {
 	// Trust is the statements of its trust policy.
 	Trust []Trust
 	// Managed lists its managed policies. A token stands for any policy of the user's own.
-	Managed   []string
-	HasInline bool
+	Managed []string
+	// Actions reads what its other policies allow.
+	Actions func() []string
 }
 
 // Trust is a statement that lets services assume a role.

@@ -38,7 +38,7 @@ func tables() map[string]string {
 		row("Findings", "Id | Severity | Change", "`"+rule.ID+"`", rule.Severity, rule.Change)
 	}
 	for _, addon := range catalog.Addons {
-		row("Catalogue", "Add-on | Namespace | Service account | Needs a role with | Runs", "`"+addon.Name+"`", code(addon.Namespace), code(addon.ServiceAccount()),
+		row("Catalogue", "Add-on | Namespace | Service account | Suggested policy | Runs", "`"+addon.Name+"`", code(addon.Namespace), code(addon.ServiceAccount()),
 			code(addon.Policy), map[catalog.Workload]string{catalog.DaemonSets: "DaemonSets", catalog.Deployment: "A Deployment"}[addon.Runs])
 	}
 	for _, version := range catalog.Versions {

@@ -164,7 +164,7 @@ func TestRolesThatOnlySeemUnfit(t *testing.T) {
 	stack := st.StackIn(app, "workers", account, "eu-west-1")
 	cluster, role := importProd(stack), roleFor(stack, "Role", "lambda.amazonaws.com")
 	eks.NewNodeRole(stack, "Nodes", cluster, &eks.NodeRoleProps{ExistingRole: role, AccessEntry: eks.AccessEntryCreate})
-	role.AddManagedPolicy(awsiam.ManagedPolicy_FromAwsManagedPolicyName(new("AmazonEKSWorkerNodePolicy")))
+	managed(role, worker, registry)
 	role.AssumeRolePolicy().AddStatements(awsiam.NewPolicyStatement(&awsiam.PolicyStatementProps{
 		Actions: jsii.Strings("sts:AssumeRole"), Principals: &[]awsiam.IPrincipal{awsiam.NewServicePrincipal(new("ec2.amazonaws.com"), nil)},
 	}))

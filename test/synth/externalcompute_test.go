@@ -1,6 +1,7 @@
 package synth_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
@@ -55,4 +56,21 @@ func TestWhatNeedsNodesWaitsForTheirCreator(t *testing.T) {
 	app, _, imported := workers(t)
 	eks.DeclareExternalCompute(app, "Nowhere", imported, &eks.ExternalComputeProps{CreatedBy: app})
 	st.Refused(t, app, "cannot-wait")
+}
+
+func TestComputeDeclaredOnTheAppReachesAStage(t *testing.T) {
+	app := st.App(t)
+	for _, name := range []string{"declared", "imported", "without"} {
+		stack := st.Stack(awscdk.NewStage(app, &name, nil), "cluster")
+		cluster := eks.ICluster(prod(stack, func(p *eks.ClusterProps) { p.Name = strings.Replace(name, "without", "declared", 1) }))
+		eks.NewAddon(stack, "Dns", cluster, &eks.AddonProps{Name: "coredns"})
+		if name == "imported" {
+			cluster = eks.ImportCluster(app, "Import", &eks.ImportProps{Name: name, Version: "1.35"})
+		}
+		if name != "without" {
+			eks.DeclareExternalCompute(app, name+"Compute", cluster, nil)
+		}
+	}
+	st.Synth(t, app)
+	assert.Equal(t, []string{"without/cluster/Dns needs-nodes"}, idsAt(app))
 }

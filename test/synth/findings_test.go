@@ -3,10 +3,14 @@ package synth_test
 import (
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/assertions"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awssqs"
 	"github.com/aws/aws-cdk-go/awscdk/v2/pipelines"
+	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/aws/jsii-runtime-go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -77,7 +81,10 @@ func TestAPipelineGetsOneReport(t *testing.T) {
 		eks.NewNodegroup(nodes, "Nodes", importProd(nodes), &props{OS: eks.AL2})
 		require.NotPanics(t, func() { pipeline.AddStage(stage, nil) })
 	}
-	assert.Contains(t, st.Refused(t, app, "image-version"), "found 2 problems")
+	alone := st.Stack(awscdk.NewStage(app, new("alone"), nil), "nodes")
+	eks.NewNodegroup(alone, "Nodes", importProd(alone), &props{OS: eks.AL2})
+	assert.Panics(t, func() { assertions.Template_FromStack(alone, nil) }, "only AddStage holds errors back")
+	assert.Contains(t, st.Refused(t, app, "image-version"), "found 3 problems")
 	assert.Panics(t, func() { app.Synth(nil) })
 }
 
@@ -93,4 +100,47 @@ func TestSynthGivesTheCauseWhenCDKsValidatorFails(t *testing.T) {
 	}
 	require.ErrorContains(t, err, "own/Queue")
 	require.ErrorContains(t, err, "NoSuchProperty")
+}
+
+func TestAWarningOutsideAStackShowsUnderItsScope(t *testing.T) {
+	app := st.App(t)
+	awssqs.NewCfnQueue(st.Stack(app, "first"), new("Queue"), nil)
+	for _, name := range []string{"known", "shown"} {
+		stage := awscdk.NewStage(app, &name, nil)
+		awssqs.NewCfnQueue(st.Stack(stage, "own"), new("Queue"), nil)
+		findings.Report(stage, findings.Finding{ID: "mine", Text: "Look.", Warning: true})
+		if name == "known" {
+			awscdk.Validations_Of(stage).Acknowledge(&awscdk.Acknowledgment{Id: new("ekskit:mine"), Reason: new("seen")})
+		}
+	}
+	findings.Report(app, findings.Finding{ID: "whole", Text: "Look.", Warning: true})
+	warnings := strings.Join(st.Synth(t, app).Warnings, "\n")
+	assert.Contains(t, warnings, "the app: Look.")
+	assert.Equal(t, []string{"whole", "shown mine"}, idsAt(app))
+}
+
+type aspect struct{ visit func(constructs.IConstruct) }
+
+func (a *aspect) Visit(node constructs.IConstruct) { a.visit(node) }
+
+func TestAUsersCheckCanReadAndReportFindings(t *testing.T) {
+	app, stack, cluster := workers(t)
+	findings.ReportAtSynthesis(stack, func() []findings.Finding {
+		for _, f := range findings.InApp(app) {
+			if f.Warning {
+				findings.Report(app, findings.Finding{ID: "strict", Text: f.ID})
+			}
+		}
+		return nil
+	})
+	eks.NewNodegroup(stack, "Named", cluster, &props{Name: "a"})
+	awscdk.NewCfnResource(stack, new("Own"), &awscdk.CfnResourceProps{Type: new("AWS::SQS::Queue")})
+	awscdk.Aspects_Of(stack).Add(&aspect{func(node constructs.IConstruct) {
+		if *node.Node().Id() == "Own" {
+			findings.Report(node, findings.Finding{})
+		}
+	}}, nil)
+	assert.Equal(t, []findings.Finding{
+		{ID: "strict", Text: "fixed-name"}, {ID: "custom", Path: "workers/Own", Text: "findings.Report was given no Text."},
+	}, findings.InError(stacks.Synth(app)))
 }

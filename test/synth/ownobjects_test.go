@@ -81,16 +81,86 @@ func TestObjectsOfAnotherVpcOnEveryRoute(t *testing.T) {
 	}, idsAt(app))
 }
 
+const worker, registry, cni = "AmazonEKSWorkerNodePolicy", "AmazonEC2ContainerRegistryReadOnly", "AmazonEKS_CNI_Policy"
+
+func managed(role awsiam.Role, names ...string) awsiam.Role {
+	for _, name := range names {
+		role.AddManagedPolicy(awsiam.ManagedPolicy_FromAwsManagedPolicyName(&name))
+	}
+	return role
+}
+
+func TestAnOwnNodeRoleGetsItsPermissionsByAnyRoute(t *testing.T) {
+	app := st.App(t)
+	stack := st.Stack(app, "cluster")
+	cluster := prod(stack)
+	enough := func() *[]awsiam.PolicyStatement {
+		return &[]awsiam.PolicyStatement{allow("ec2:*", "*"), allow("ecr:BatchGetImage", "*")}
+	}
+	for id, give := range map[string]func(awsiam.Role){
+		"Managed": func(r awsiam.Role) { managed(r, worker, registry, cni) },
+		"Attached": func(r awsiam.Role) {
+			r.AttachInlinePolicy(awsiam.NewPolicy(stack, new("A"), &awsiam.PolicyProps{Statements: enough()}))
+		},
+		"Named": func(r awsiam.Role) {
+			awsiam.NewManagedPolicy(stack, new("B"), &awsiam.ManagedPolicyProps{Statements: enough(), Roles: &[]awsiam.IRole{r}})
+		},
+		"Granted":    func(r awsiam.Role) { managed(r, worker, cni).AddToPolicy(allow("ecr:*", "*")) },
+		"NoRegistry": func(r awsiam.Role) { managed(r, worker, cni).AddToPolicy(allow("s3:GetObject", "*")) },
+		"NoCNI":      func(r awsiam.Role) { managed(r, worker, registry) },
+		"WrongPath":  func(r awsiam.Role) { managed(r, worker, registry, cni, "AmazonEBSCSIDriverPolicy") },
+	} {
+		role := roleFor(stack, id+"Role", "ec2.amazonaws.com")
+		eks.NewNodeRole(stack, id, cluster, &eks.NodeRoleProps{ExistingRole: role, AccessEntry: eks.AccessEntryCreate})
+		give(role)
+	}
+	st.Synth(t, app)
+	assert.ElementsMatch(t, []string{
+		"cluster/NoRegistry ExistingRole node-policies-missing", "cluster/NoCNI cni-without-permissions", "cluster/WrongPath ExistingRole policy-not-aws",
+	}, idsAt(app))
+}
+
+func TestWhatStandsBesideAnObjectIsSeen(t *testing.T) {
+	app := st.App(t)
+	stack := st.Stack(app, "cluster")
+	vpc := awsec2.NewVpc(stack, new("Vpc"), &awsec2.VpcProps{RestrictDefaultSecurityGroup: new(false), SubnetConfiguration: &[]*awsec2.SubnetConfiguration{
+		{Name: new("Public"), SubnetType: awsec2.SubnetType_PUBLIC, MapPublicIpOnLaunch: new(false)}, {Name: new("Private"), SubnetType: awsec2.SubnetType_PRIVATE_WITH_EGRESS},
+	}})
+	for _, subnet := range *vpc.PrivateSubnets() {
+		awsec2.NewCfnSubnetCidrBlock(subnet.(awsec2.PrivateSubnet), new("IPv6"), &awsec2.CfnSubnetCidrBlockProps{SubnetId: subnet.SubnetId(), Ipv6CidrBlock: new("2001:db8::/64")})
+	}
+	cluster := prod(stack, func(p *eks.ClusterProps) { p.Vpc, p.IPFamily = vpc, eks.IPv6 })
+	eks.NewNodegroup(stack, "Private", cluster, nil)
+	eks.NewNodegroup(stack, "Public", cluster, &props{Subnets: eks.SubnetSelection{IDs: []string{*(*vpc.PublicSubnets())[0].SubnetId()}}})
+	eks.NewAddon(stack, "Ebs", cluster, &eks.AddonProps{Name: "aws-ebs-csi-driver"})
+	eks.NewAddon(stack, "Efs", cluster, &eks.AddonProps{Name: "aws-efs-csi-driver"})
+	awseksv2.NewCfnPodIdentityAssociation(stack, new("Association"), &awseksv2.CfnPodIdentityAssociationProps{
+		ClusterName: new(cluster.Ref(stack)), Namespace: new("kube-system"), ServiceAccount: new("ebs-csi-controller-sa"), RoleArn: new(adminArn),
+	})
+	st.Synth(t, app)
+	assert.ElementsMatch(t, []string{
+		"cluster/Public Subnets.IDs public-subnet-no-address", "cluster/Public ipv6-unseen", "cluster/Efs PodIdentities addon-without-role",
+	}, idsAt(app))
+}
+
+func TestAnOwnTemplateCountsForTaintsAndVersions(t *testing.T) {
+	app := st.App(t)
+	stack := st.Stack(app, "cluster")
+	cluster := prod(stack)
+	script, wrapped := awsec2.UserData_ForLinux(nil), awsec2.NewMultipartUserData(nil)
+	script.AddCommands(new(`export KUBELET_EXTRA_ARGS="--register-with-taints=gpu=true:NoSchedule"`))
+	wrapped.AddUserDataPart(script, nil, nil)
+	template := awsec2.NewLaunchTemplate(stack, new("Template"), &awsec2.LaunchTemplateProps{UserData: wrapped, InstanceMetadataTags: new(true)})
+	eks.NewNodegroup(stack, "Nodes", cluster, &props{LaunchTemplate: eks.LaunchTemplate{ID: *template.LaunchTemplateId(), Version: "1"}})
+	eks.NewAddon(stack, "Dns", cluster, &eks.AddonProps{Name: "coredns"})
+	st.Warned(t, app, "may-need-nodes", "template-refused") // version 1 need not have the tags
+}
+
 func TestOwnRolesAreReadWhole(t *testing.T) {
 	app, stack, cluster := workers(t)
-	managed := func(role awsiam.Role, name string) awsiam.Role {
-		role.AddManagedPolicy(awsiam.ManagedPolicy_FromAwsManagedPolicyName(&name))
-		return role
-	}
-	const worker = "AmazonEKSWorkerNodePolicy"
-	eks.NewNodeRole(stack, "Fine", cluster, &eks.NodeRoleProps{ExistingRole: managed(roleFor(stack, "A", "ec2.amazonaws.com"), worker), AccessEntry: eks.AccessEntryCreate})
-	eks.NewNodeRole(stack, "NoEntry", cluster, &eks.NodeRoleProps{ExistingRole: managed(roleFor(stack, "B", "ec2.amazonaws.com"), worker)})
-	bare := managed(roleFor(stack, "C", "ec2.amazonaws.com"), "AmazonS3ReadOnlyAccess")
+	eks.NewNodeRole(stack, "Fine", cluster, &eks.NodeRoleProps{ExistingRole: managed(roleFor(stack, "A", "ec2.amazonaws.com"), worker, registry), AccessEntry: eks.AccessEntryCreate})
+	eks.NewNodeRole(stack, "NoEntry", cluster, &eks.NodeRoleProps{ExistingRole: managed(roleFor(stack, "B", "ec2.amazonaws.com"), worker, registry)})
+	bare := managed(roleFor(stack, "C", "ec2.amazonaws.com"), "AmazonS3ReadOnlyAccess", registry)
 	eks.NewNodeRole(stack, "ByArn", cluster, &eks.NodeRoleProps{ExistingRoleArn: *bare.RoleArn(), Name: *bare.RoleName(), AccessEntry: eks.AccessEntryNone})
 
 	pods := awsiam.NewServicePrincipal(jsii.String("pods.eks.amazonaws.com"), nil)

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/ekskit/ekskit/internal/cdkapp"
-	"github.com/ekskit/ekskit/internal/cfn"
 	"github.com/ekskit/ekskit/internal/facts"
 	"github.com/ekskit/ekskit/internal/spec"
 	"github.com/ekskit/ekskit/internal/values"
@@ -24,13 +23,13 @@ func DeclareManifests(site cdkapp.Site, cluster facts.ClusterRef, name string) {
 type installer struct{ ClusterName, Manifest, Values string }
 
 func readManifests(stack cdkapp.Site, clusterName string) (found []spec.KubernetesObject) {
-	cluster := values.Decode[string](cfn.Flatten(cdkapp.ResolvedJSON(stack.Stack, clusterName)))
+	cluster := resolved[string](stack, clusterName)
 	for _, resource := range cdkapp.ResourcesUnder(stack.Construct) {
 		if kind := *resource.CfnResourceType(); kind != "Custom::AWSCDK-EKS-KubernetesResource" && kind != "Custom::AWSCDK-EKS-HelmChart" {
 			continue
 		}
 		site := cdkapp.At(resource)
-		read := values.Decode[installer](cfn.Flatten(cdkapp.ResolvedJSON(site.Stack, resource.CfnProperties())))
+		read := properties[installer](resource)
 		if site.Stack == stack.Stack && read.ClusterName != cluster {
 			continue
 		}

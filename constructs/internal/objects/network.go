@@ -12,6 +12,7 @@ import (
 
 	"github.com/ekskit/ekskit/constructs/internal/crossstack"
 	"github.com/ekskit/ekskit/internal/cdkapp"
+	"github.com/ekskit/ekskit/internal/cfn"
 	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/facts"
 	"github.com/ekskit/ekskit/internal/nils"
@@ -84,7 +85,7 @@ func networkObject(field string, construct constructs.IConstruct) []spec.OwnNetw
 	switch resource := construct.(type) {
 	case awsec2.CfnSubnet:
 		vpc, object.NoPublicAddress = resource.VpcId(), cdkapp.IsFalse(resource.MapPublicIpOnLaunch())
-		object.NoIPv6 = resource.Ipv6CidrBlock() == nil && resource.Ipv6IpamPoolId() == nil
+		object.LacksIPv6 = func() bool { return lacksIPv6(resource) }
 	case awsec2.CfnSecurityGroup:
 		vpc = resource.VpcId()
 	default:
@@ -93,6 +94,14 @@ func networkObject(field string, construct constructs.IConstruct) []spec.OwnNetw
 	site := cdkapp.At(construct.(awscdk.CfnResource))
 	object.Path, object.VPC = site.Path, VpcIdentity(site, cdkapp.OrZero(vpc))
 	return []spec.OwnNetworkObject{object}
+}
+
+func lacksIPv6(subnet awsec2.CfnSubnet) bool {
+	site := cdkapp.At(subnet)
+	return subnet.Ipv6CidrBlock() == nil && subnet.Ipv6IpamPoolId() == nil &&
+		!slices.ContainsFunc(beside[awsec2.CfnSubnetCidrBlock](site), func(block awsec2.CfnSubnetCidrBlock) bool {
+			return cfn.LogicalID(resolved[string](site, block.SubnetId())) == cfn.LogicalID(resolved[string](site, subnet.Ref()))
+		})
 }
 
 // DeclareNetwork has the rules compare a construct's subnets and security groups, by prop, with the cluster's network.

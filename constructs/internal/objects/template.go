@@ -20,8 +20,16 @@ func OwnTemplate(id string) *Template {
 	return nil
 }
 
-// Read must wait for synthesis, because CDK's LaunchTemplate fills parts in late.
+// Read returns an empty template until its stack is final. Once synthesis fails, it reads on for the one report.
 func (t *Template) Read() *machine.Template {
+	if site := cdkapp.At(t.resource); !site.IsFinal() && !site.IsFailing() {
+		return &machine.Template{}
+	}
+	return t.ReadNow()
+}
+
+// ReadNow is for a lazy value of the template's own stage.
+func (t *Template) ReadNow() *machine.Template {
 	return machine.ReadTemplate(cdkapp.ResolvedJSON(cdkapp.At(t.resource).Stack, t.resource.LaunchTemplateData()))
 }
 

@@ -1,0 +1,28 @@
+package iamdoc
+
+// Need is a permission that a role cannot do without.
+type Need struct {
+	// Policies lists AWS's managed policies that give it, the usual one first.
+	Policies []string
+	// Actions lists actions of which any policy that gives it has at least one.
+	Actions []string
+	// Otherwise says what nodes do without it.
+	Otherwise string
+}
+
+func orAdmin(policies ...string) []string {
+	return append(policies, "AdministratorAccess", "PowerUserAccess")
+}
+
+// The needs of the roles of a cluster.
+var (
+	NodeNeeds = []Need{
+		{orAdmin(WorkerNodePolicy, "AmazonEKSWorkerNodeMinimalPolicy"), []string{"eks:DescribeCluster", "ec2:DescribeInstances", "eks-auth:AssumeRoleForPodIdentity"}, "cannot join"},
+		{
+			orAdmin(RegistryPolicy, "AmazonEC2ContainerRegistryReadOnly", "AmazonEC2ContainerRegistryPowerUser", "AmazonEC2ContainerRegistryFullAccess", "ReadOnlyAccess"),
+			[]string{"ecr:BatchGetImage"}, "cannot pull the images of the VPC CNI and kube-proxy",
+		},
+	}
+	CNINeed          = Need{Policies: orAdmin(CNIPolicy, "AmazonEC2FullAccess"), Actions: []string{"ec2:AssignPrivateIpAddresses"}}
+	ControlPlaneNeed = Need{Policies: orAdmin(ClusterPolicy), Actions: []string{"ec2:DescribeInstances", "ec2:DescribeSubnets"}}
+)
