@@ -28,7 +28,7 @@
 // Constructors do not panic on bad props. They record each problem, and synthesis fails with all of them at once.
 // The Validate method of each props type runs the checks that need no app, without starting Node. Its Findings
 // method returns the same errors as values, with the warnings; see package findings.
-// Warnings have ids of the form ekskit:name, and can be acknowledged on a construct or anything above it:
+// Warnings have ids of the form ekskit:name, and can be acknowledged on a construct, or on a stack or stage above it:
 //
 //	awscdk.Validations_Of(stack).Acknowledge(&awscdk.Acknowledgment{Id: jsii.String("ekskit:fixed-name"), Reason: jsii.String("...")})
 package eks
