@@ -3,11 +3,14 @@
 package main
 
 import (
+	"bytes"
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"log"
 	"os"
+	"runtime/pprof"
 	"strconv"
 	"strings"
 )
@@ -15,21 +18,35 @@ import (
 func main() {
 	log.SetFlags(0)
 	var (
-		rounds = flag.Int("rounds", 15, "pairs of runs for each row; a third as many over 300 nodegroups")
-		sizes  = flag.String("sizes", "3,30,300,1000,3000", "numbers of nodegroups")
-		app    = flag.String("app", "", "only synthesize this app once, as for a profile: ekskit, baseline or floor")
-		groups = flag.Int("groups", 300, "the nodegroups of -app")
+		rounds  = flag.Int("rounds", 15, "pairs of runs for each row; a third as many over 300 nodegroups")
+		sizes   = flag.String("sizes", "3,30,300,1000,3000", "numbers of nodegroups")
+		app     = flag.String("app", "", "only synthesize this app once: ekskit, baseline or floor")
+		groups  = flag.Int("groups", 300, "the nodegroups of -app")
+		profile = flag.String("cpuprofile", "", "write a profile of the Go process of -app to this file")
 	)
 	flag.Parse()
 	var err error
-	if *app != "" {
-		err = synthesize(*app, *groups)
-	} else {
+	switch {
+	case *app == "":
 		err = compare(*sizes, *rounds)
+	case *profile == "":
+		err = synthesize(*app, *groups)
+	default:
+		err = profiled(*profile, func() error { return synthesize(*app, *groups) })
 	}
 	if err != nil {
 		log.Fatal(err)
 	}
+}
+
+func profiled(path string, run func() error) error {
+	var profile bytes.Buffer
+	if err := pprof.StartCPUProfile(&profile); err != nil {
+		return err
+	}
+	err := run()
+	pprof.StopCPUProfile()
+	return errors.Join(err, os.WriteFile(path, profile.Bytes(), 0o600))
 }
 
 func compare(sizes string, rounds int) error {
