@@ -75,11 +75,16 @@ func readAL2023(l *check.List, data UserData) []Settings {
 		switch isScript := strings.HasPrefix(strings.TrimSpace(source), "#!") || strings.HasPrefix(strings.TrimSpace(source), "#cloud-"); {
 		case isScript && isMap && data.Bootstrapper == ByKarpenter:
 			l.Report(userDataSyntax, "", "also reads as a YAML map, so Karpenter passes it on as a NodeConfig, and the node never joins. Put it in a MIME multipart document.")
-		case !isScript && (isMap && data.Bootstrapper == ByKarpenter || LooksLikeNodeConfig.MatchString(source)):
+		case !isScript && (isMap && data.Bootstrapper == ByKarpenter || meansNodeConfig(source)):
 			return readNodeConfig(source)
 		}
 		return data.scripts(source)
 	})
+}
+
+// meansNodeConfig also holds for one that is damaged, but not for a script that writes one.
+func meansNodeConfig(source string) bool {
+	return LooksLikeNodeConfig.MatchString(source) || strings.Contains(strings.Join(CommandLines(source), "\n"), nodeConfigVersion)
 }
 
 func generatedNodeConfig(in Input) string {

@@ -54,6 +54,14 @@ func TestKarpenterTakesAnOpenLastBoundary(t *testing.T) {
 	raises(t, "?user-data-syntax", judgeClass(spec.NodeClass{UserData: strings.Replace(whole, "--//--\n", "", 1)}))
 }
 
+func TestADamagedNodeConfigIsNoScript(t *testing.T) {
+	config := nodeConfigHeader + "spec: {}\n"
+	for _, damaged := range []string{"```yaml\n" + config + "```\n", strings.Replace(config, ": ", ":\u00a0", 1)} {
+		raises(t, "?user-data-syntax", judgeClass(spec.NodeClass{UserData: damaged}))
+	}
+	raises(t, "", judgeClass(spec.NodeClass{UserData: "cat > /etc/eks/nodeadm.d/a.yaml <<EOF\n" + config + "EOF\n"}))
+}
+
 func TestShapesOfOtherSettings(t *testing.T) {
 	raises(t, "?settings-doubtful", judgeMachine(spec.Machine{OS: "BOTTLEROCKET", BottlerocketSettings: "[settings.kernel.sysctl]\n'vm.max_map_count' = 1"}))
 	raises(t, "", judgeMachine(spec.Machine{OS: "BOTTLEROCKET", BottlerocketSettings: "[settings.kernel]\nlockdown = 'none'\nsysctl = {'vm.max_map_count' = '1'}"}))
