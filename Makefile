@@ -19,7 +19,7 @@ KUBECTL := .tools/kubectl/bin/kubectl
 HELM_3 := .tools/helm3/bin/helm
 HELM_4 := .tools/helm4/bin/helm
 GO_MODULES := . test/e2e test/release
-SLOWEST_TESTS := ^Test(EveryStringPropTakesAPlaceholder|RandomPropsAreRefusedOrSynthesize|ConsumersNeverChangeTheProducer)$$
+SLOWEST_TESTS := ^Test(EveryStringPropTakesAPlaceholder|RandomPropsAreRefusedOrSynthesize|ConsumersNeverChangeTheProducer|EverySingleEditOfANodegroupDeploys|NilNeverPanics)$$
 
 .PHONY: synth test test-slowest test-others snapshots e2e release-checks baseline bench lint clean
 
