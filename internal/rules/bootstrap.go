@@ -45,9 +45,3 @@ var _ = nodeRules.Add(check.Nodes.Warning("bootstrap-other-cluster", "User data 
 		r.Report("", "it joins the nodes to the cluster %s, and they belong to %s, so they would not register. Correct the name.", n.Join.Name, n.Plan.Cluster.Name)
 	}
 })
-
-var _ = machineRules.Add(check.Nodes.Warning("imds-disabled", "The instance metadata service turned off"), func(r check.Reporter, plan *machine.Plan) {
-	if plan.IMDSDisabled != nil {
-		r.From(*plan.IMDSDisabled).Report("", "turns the instance metadata service off, from which a node gets its credentials and user data, so it would not join. Keep it on: hop limit 1 keeps pods out.")
-	}
-})

@@ -67,6 +67,12 @@ var ipv6Unsupported = machineRules.Add(check.Clusters.Error("ipv6-unsupported", 
 	}
 })
 
+var _ = machineRules.Add(check.Nodes.Warning("imds-disabled", "The instance metadata service turned off"), func(r check.Reporter, plan *machine.Plan) {
+	if plan.IMDSDisabled != nil {
+		r.From(*plan.IMDSDisabled).Report("", "turns the instance metadata service off, from which a node gets its credentials and user data, so it would not join. Keep it on: hop limit 1 keeps pods out.")
+	}
+})
+
 var karpenterTag = regexp.MustCompile(`^(eks:eks-cluster-name$|kubernetes\.io/cluster|karpenter\.sh/node(pool|claim)$|karpenter\.k8s\.aws/ec2nodeclass$)`)
 
 var _ = machineRules.Add(check.InvalidTags, func(r check.Reporter, plan *machine.Plan) {

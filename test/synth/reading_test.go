@@ -94,3 +94,12 @@ func TestPoliciesOfTwoRegionsOnlyWarnOfTheirSum(t *testing.T) {
 	}
 	st.Warned(t, app, "inline-policy-size-likely")
 }
+
+func TestALaterStagesTemplateJoinsAFailingReport(t *testing.T) {
+	app := st.App(t)
+	for _, name := range []string{"dev", "live"} {
+		stack := st.Stack(awscdk.NewStage(app, &name, nil), "nodes")
+		ownTemplate(stack, importProd(stack), &awsec2.LaunchTemplateProps{InstanceMetadataTags: new(true)})
+	}
+	assert.Contains(t, st.Refused(t, app, "template-refused"), "found 2 problems")
+}
