@@ -72,11 +72,3 @@ func (e Entry) Zone() (all Entry, zone string, zonal bool) {
 	}
 	return Entry{}, "", false
 }
-
-// Traits is what the other packages of one app may know about a cluster that the app makes. It is used for checks
-// and never shapes a template, which must come out the same in an app that only imports the cluster.
-type Traits struct {
-	PublicEndpointClosed bool // to the internet at large
-	DiscoveryTags        bool // on the private subnets, for Karpenter
-	OIDCProvider         bool
-}

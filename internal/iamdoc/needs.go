@@ -10,19 +10,20 @@ type Need struct {
 	Otherwise string
 }
 
-func orAdmin(policies ...string) []string {
+// OrAdmin adds the managed policies that stand in for any other.
+func OrAdmin(policies ...string) []string {
 	return append(policies, "AdministratorAccess", "PowerUserAccess")
 }
 
 // The needs of the roles of a cluster.
 var (
 	NodeNeeds = []Need{
-		{orAdmin(WorkerNodePolicy, "AmazonEKSWorkerNodeMinimalPolicy"), []string{"eks:DescribeCluster", "ec2:DescribeInstances", "eks-auth:AssumeRoleForPodIdentity"}, "cannot join"},
+		{OrAdmin(WorkerNodePolicy, "AmazonEKSWorkerNodeMinimalPolicy"), []string{"eks:DescribeCluster", "ec2:DescribeInstances", "eks-auth:AssumeRoleForPodIdentity"}, "cannot join"},
 		{
-			orAdmin(RegistryPolicy, "AmazonEC2ContainerRegistryReadOnly", "AmazonEC2ContainerRegistryPowerUser", "AmazonEC2ContainerRegistryFullAccess", "ReadOnlyAccess"),
+			OrAdmin(RegistryPolicy, "AmazonEC2ContainerRegistryReadOnly", "AmazonEC2ContainerRegistryPowerUser", "AmazonEC2ContainerRegistryFullAccess", "ReadOnlyAccess"),
 			[]string{"ecr:BatchGetImage"}, "cannot pull the images of the VPC CNI and kube-proxy",
 		},
 	}
-	CNINeed          = Need{Policies: orAdmin(CNIPolicy, "AmazonEC2FullAccess"), Actions: []string{"ec2:AssignPrivateIpAddresses"}}
-	ControlPlaneNeed = Need{Policies: orAdmin(ClusterPolicy), Actions: []string{"ec2:DescribeInstances", "ec2:DescribeSubnets"}}
+	CNINeed          = Need{Policies: OrAdmin(CNIPolicy, "AmazonEC2FullAccess"), Actions: []string{"ec2:AssignPrivateIpAddresses"}}
+	ControlPlaneNeed = Need{Policies: OrAdmin(ClusterPolicy), Actions: []string{"ec2:DescribeInstances", "ec2:DescribeSubnets"}}
 )
