@@ -32,7 +32,11 @@ type Finding struct {
 	Severity        Severity
 	Stack, Resource string
 	Cause, Steps    string
+	AtStake         Stake
 }
+
+// Stake is what a finding puts at risk. Package changes has the same words.
+type Stake string
 
 func (f Finding) String() string {
 	return fmt.Sprintf("%s %s [%s]\n  %s\n  Safe way: %s", f.Severity, strings.TrimSpace(f.Stack+" "+f.Resource), f.ID, f.Cause, f.Steps)
@@ -44,7 +48,7 @@ type comparison struct {
 }
 
 // Find compares the stacks that are deployed with those that will be, and returns the findings, worst first.
-func Find(before, after []assembly.Stack) []Finding {
+func Find(before, after []assembly.Stack) ([]Finding, error) {
 	c := &comparison{before: newSet(before), after: newSet(after)}
 	pair(c.before, c.after)
 	c.stacks()
@@ -62,7 +66,7 @@ func Find(before, after []assembly.Stack) []Finding {
 	slices.SortStableFunc(c.findings, func(a, b Finding) int {
 		return cmp.Or(int(b.Severity-a.Severity), strings.Compare(a.Stack, b.Stack), strings.Compare(a.Resource, b.Resource))
 	})
-	return slices.Compact(c.findings)
+	return slices.Compact(c.findings), nil
 }
 
 // place is a resource or an output.
@@ -74,7 +78,7 @@ type place struct {
 func (p place) String() string { return p.stack.Path + " " + p.id }
 
 func (c *comparison) report(rule *Rule, severity Severity, at place, cause, steps string) {
-	c.findings = append(c.findings, Finding{rule.ID, severity, at.stack.Path, at.id, cause, steps})
+	c.findings = append(c.findings, Finding{rule.ID, severity, at.stack.Path, at.id, cause, steps, "deploy"})
 }
 
 func listed(names []string) string {

@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-// Rule is one kind of finding. It is declared once, and the table in docs/testing.md is generated from the declarations.
+// Rule is one kind of finding. It is declared once, and the table in docs/comparison.md is generated from the declarations.
 type Rule struct {
 	ID       string
 	Severity string // in words, because it may depend on the case

@@ -28,6 +28,21 @@ const (
 
 func (s Severity) String() string { return hazards.Severity(s).String() }
 
+// Stake is what a finding puts at risk. Later releases may add more.
+type Stake string
+
+// The stakes.
+const (
+	StakeCluster   Stake = "cluster"
+	StakeNodes     Stake = "nodes"
+	StakeNetwork   Stake = "network"
+	StakeAccess    Stake = "access" // of people and nodes to the cluster, or of nodes and pods to AWS
+	StakeStorage   Stake = "storage"
+	StakeWorkloads Stake = "workloads" // what add-ons, charts and manifests install
+	StakeLogs      Stake = "logs"
+	StakeDeploy    Stake = "deploy" // the deploy fails, and what runs is unharmed
+)
+
 // Finding is one consequence of a change.
 type Finding struct {
 	// ID names the kind of finding, such as nodegroup-replaced. It stays the same between releases.
@@ -39,13 +54,15 @@ type Finding struct {
 	Cause string
 	// Steps is the safe sequence of deploys.
 	Steps string
+	// AtStake is what you lose, or may lose, if you deploy the change as it is.
+	AtStake Stake
 }
 
 // Blocks reports whether the change will fail or cause an outage.
 func (f Finding) Blocks() bool { return f.Severity >= Fails }
 
 func (f Finding) String() string {
-	return hazards.Finding{ID: f.ID, Severity: hazards.Severity(f.Severity), Stack: f.Stack, Resource: f.Resource, Cause: f.Cause, Steps: f.Steps}.String()
+	return hazards.Finding{ID: f.ID, Severity: hazards.Severity(f.Severity), Stack: f.Stack, Resource: f.Resource, Cause: f.Cause, Steps: f.Steps, AtStake: hazards.Stake(f.AtStake)}.String()
 }
 
 // Compare returns what deploying the templates in the folder after does to the stacks deployed from before,
@@ -59,9 +76,13 @@ func Compare(before, after string) ([]Finding, error) {
 	if err != nil {
 		return nil, err
 	}
+	found, err := hazards.Find(old, updated)
+	if err != nil {
+		return nil, err
+	}
 	var findings []Finding
-	for _, f := range hazards.Find(old, updated) {
-		findings = append(findings, Finding{f.ID, Severity(f.Severity), f.Stack, f.Resource, f.Cause, f.Steps})
+	for _, f := range found {
+		findings = append(findings, Finding{f.ID, Severity(f.Severity), f.Stack, f.Resource, f.Cause, f.Steps, Stake(f.AtStake)})
 	}
 	return findings, nil
 }

@@ -78,8 +78,8 @@ func match(t testing.TB, dir folder, current []assembly.Stack) error {
 	switch {
 	case isSet(updateVariable):
 		// This is the last time that anyone can be told.
-		if findings := hazards.Find(saved, current); len(findings) > 0 && unreadable == nil {
-			t.Logf("snapshot: the update accepts these hazards:\n\n%s", describe(findings))
+		if findings := describe(hazards.Find(saved, current)); findings != "" && unreadable == nil {
+			t.Logf("snapshot: the update accepts these hazards:\n\n%s", findings)
 		}
 		for _, other := range abandoned {
 			if err := other.write(nil); err != nil {
@@ -103,7 +103,10 @@ func match(t testing.TB, dir folder, current []assembly.Stack) error {
 	return nil
 }
 
-func describe(findings []hazards.Finding) string {
+func describe(findings []hazards.Finding, err error) string {
+	if err != nil {
+		return fmt.Sprintf("The hazards are unknown: %v\n\n", err)
+	}
 	const shown = 10
 	var text strings.Builder
 	for _, finding := range findings[:min(len(findings), shown)] {
