@@ -61,6 +61,7 @@ func NewCluster(scope constructs.Construct, id string, props *ClusterProps) *Clu
 		c.network = existingNetwork(site, c.cluster, s, p.Vpc)
 	}
 	c.buildControlPlane(site, &p, s)
+	c.recordZones(site, s.ControlPlaneSubnets)
 	c.publish(site, &p, s, valid)
 	objects.DeclareNetwork(site, c.cluster.ref(), map[string][]string{"SecurityGroups": s.SecurityGroups.All()})
 	c.buildNodeRole(&p, s)

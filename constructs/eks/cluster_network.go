@@ -5,10 +5,13 @@ import (
 
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
 	"github.com/aws/constructs-go/constructs/v10"
+	"github.com/aws/jsii-runtime-go"
 
 	"github.com/ekskit/ekskit/constructs/internal/objects"
 	"github.com/ekskit/ekskit/internal/cdkapp"
+	"github.com/ekskit/ekskit/internal/contract"
 	"github.com/ekskit/ekskit/internal/spec"
+	"github.com/ekskit/ekskit/internal/token"
 )
 
 // clusterNetwork is the VPC and subnets of a cluster, whoever created them.
@@ -36,4 +39,15 @@ func existingNetwork(site cdkapp.Site, cluster *clusterView, s *spec.Cluster, vp
 		"PrivateSubnets":      spec.SubnetIDs(n.nodes.Private), "PublicSubnets": spec.SubnetIDs(n.nodes.Public),
 	})
 	return n
+}
+
+// recordZones tells the comparison the zones of the given subnets, which a template does not otherwise show.
+func (c *Cluster) recordZones(site cdkapp.Site, subnets []spec.Subnet) {
+	var zones []string
+	for _, subnet := range subnets {
+		zones = append(zones, token.Literal(subnet.Zone))
+	}
+	if slices.Sort(zones); len(zones) > 0 && zones[0] != "" {
+		site.Stack.CDK.AddMetadata(jsii.String(contract.ZonesKey(c.Name())), slices.Compact(zones))
+	}
 }

@@ -1,4 +1,3 @@
-// Package cfn reads values as they stand in a CloudFormation template.
 package cfn
 
 import (

@@ -2,7 +2,10 @@
 // Deployed stacks read these names: add to them, and never change or remove one.
 package contract
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Entry is one published value.
 type Entry struct {
@@ -58,6 +61,27 @@ func (e Entry) Name(cluster string) string {
 	}
 	return "/ekskit/" + cluster + "/" + e.Key
 }
+
+// Parse is the reverse of Name.
+func Parse(name string) (cluster string, e Entry, ok bool) {
+	if rest, isExport := strings.CutPrefix(name, "ekskit:"); isExport && strings.Contains(rest, ":") {
+		i := strings.LastIndex(rest, ":")
+		return strings.ReplaceAll(rest[:i], ":", "_"), Entry{rest[i+1:], true}, true
+	}
+	if rest, isParameter := strings.CutPrefix(name, "/ekskit/"); isParameter {
+		cluster, e.Key, ok = strings.Cut(rest, "/")
+	}
+	return cluster, e, ok
+}
+
+// IsOfExtraRole reports whether the entry belongs to a node role other than the shared one, which any stack may publish.
+func (e Entry) IsOfExtraRole() bool {
+	return slices.ContainsFunc([]Entry{RoleARN(""), RoleName(""), InstanceProfile("")}, func(shared Entry) bool { return strings.HasPrefix(e.Key, shared.Key+"-") })
+}
+
+// ZonesKey is the key in a template's Metadata that lists the zones of a cluster's ControlPlaneSubnets. The comparison
+// cannot tell them from the subnets' ids.
+func ZonesKey(cluster string) string { return "ekskit:control-plane-zones:" + cluster }
 
 // IsSubnets reports whether the entry is a list of subnets.
 func (e Entry) IsSubnets() bool { return strings.HasPrefix(e.Key, "subnets/") }

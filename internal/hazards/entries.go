@@ -2,62 +2,145 @@ package hazards
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/ekskit/ekskit/internal/cfn"
 )
 
 var (
-	accessEntryRemovedRule  = declare("access-entry-removed", "Outage", "The access entry of a node role is deleted, while the role stays")
-	accessEntryReplacedRule = declare("access-entry-replaced", "Fails", "A new type or logical id for an entry")
-	accessEntryExistsRule   = declare("access-entry-exists", "Fails", "A new entry for a role that has had a nodegroup")
+	accessEntryRemovedRule  = declare("access-entry-removed", "Outage", nodes, "The access entry or `aws-auth` mapping of a node role is deleted, while the role stays")
+	accessEntryReplacedRule = declare("access-entry-replaced", "Fails", theDeploy, "A new type or logical id for an entry")
+	accessEntryExistsRule   = declare("access-entry-exists", "Fails", theDeploy, "A new entry for a role that has had a nodegroup")
+	accessRemovedRule       = declare("access-removed", "Warning", access, "A principal loses its entry, a policy, a group or its mapping, or the cluster stops reading `aws-auth`")
+	lastAdminRemovedRule    = declare("last-admin-removed", "Outage; a warning if the creator or `aws-auth` may still admit someone", access, "A cluster loses its last admin")
 )
 
-// principal is the key of an entry's principal or a nodegroup's role.
-func (r *resource) principal() string {
-	return principalKey(r.text("NodeRole") + r.text("PrincipalArn"))
+const accessSteps = "Check that nobody and no pipeline still uses that access."
+
+// principalArn is an entry's principal or a nodegroup's role.
+func (r *resource) principalArn() string { return r.text("NodeRole") + r.text("PrincipalArn") }
+
+func (r *resource) principalRole() *resource {
+	return r.stack.side.roleWithArn(r.stack, r.principalArn())
 }
+
+func (r *resource) isNodeEntry() bool { return strings.HasPrefix(r.text("Type"), "EC2") }
 
 // access names a principal on a cluster, for an entry or a nodegroup.
 func (r *resource) access() string {
-	return r.text("ClusterName") + " " + r.principal()
+	return r.text("ClusterName") + " " + principalKey(r.principalArn())
 }
 
-// sameAccess finds, on a side, a resource of a kind that is about the same principal on the same cluster.
-func (r *resource) sameAccess(side *set, kind string) *resource {
-	found := side.named(r.stack, kind, r.access(), (*resource).access)
-	if found == nil || found.cluster() == nil || r.cluster() == nil || found.cluster().stack.key == r.cluster().stack.key {
+// sameAccess finds, on the other side, a resource of a kind that is about the same principal on the same cluster.
+func (r *resource) sameAccess(kind string) *resource {
+	found := r.stack.side.other.nearest(r.stack, kind, "access", (*resource).access, r.access())
+	if found == nil || found.cluster() == nil || r.cluster() == nil || found.cluster().Stack.Key == r.cluster().Stack.Key {
 		return found
 	}
 	return nil // another stage's cluster of the same name
 }
 
 func (c *comparison) accessEntries() {
-	for _, old := range c.before.byKind[entryKind] {
-		updated := old.counterpart()
-		if updated != nil && len(old.replacedBy(updated)) == 0 {
-			continue
-		}
-		twin := old.sameAccess(c.after, entryKind)
+	locked := c.lastAdmins()
+	for _, old := range c.installsOf(entryKind) {
 		switch {
-		case twin != nil && twin.text("PrincipalArn") == old.text("PrincipalArn") && (twin == updated || twin.counterpart() == nil):
-			c.report(accessEntryReplacedRule, Fails, twin.place, "The entry is made anew before the old one goes, and a principal can have only one.",
-				"Keep its logical id and type. For a person, remove it in one deploy and add it in the next; for nodes, move them to a new role.")
-		case twin != nil:
-		case old.sameAccess(c.after, nodegroupKind) != nil, old.isNodeEntry() && c.after.named(old.stack, roleKind, old.principal(), (*resource).roleKey) != nil:
-			c.report(accessEntryRemovedRule, Outage, old.place, "The entry that admits this role's nodes is deleted while the role stays, which cuts those nodes off.",
-				"Keep the entry, or move the nodes to another role first.")
+		case !old.stays():
+			c.entryGone(old, locked[old])
+		case !locked[old]:
+			c.entryUpdated(old)
 		}
 	}
 	for _, added := range c.after.byKind[entryKind] {
-		if added.counterpart() != nil || added.sameAccess(c.before, entryKind) != nil {
+		if added.counterpart != nil || added.sameAccess(entryKind) != nil {
 			continue
 		}
-		if group := added.sameAccess(c.before, nodegroupKind); group != nil && !usedOnlyConfigMap(group.cluster()) {
-			c.report(accessEntryExistsRule, Fails, added.place, fmt.Sprintf("EKS has already made an entry for this role, for the nodegroup %s.", group.place),
+		if group := added.sameAccess(nodegroupKind); group != nil && (group.cluster() == nil || group.cluster().takesEntries()) {
+			c.report(accessEntryExistsRule, Fails, added.place, fmt.Sprintf("EKS has already created an entry for this role, for the nodegroup %s.", group),
 				"Leave the entry out, or adopt it with `cdk import`.")
 		}
 	}
 }
 
-func usedOnlyConfigMap(cluster *resource) bool {
-	return cluster != nil && !strings.HasPrefix(cluster.text(authenticationPath), "API")
+func (c *comparison) entryGone(old *resource, reported bool) {
+	twin, role := old.sameAccess(entryKind), old.principalRole()
+	switch old.settled = !old.stack.isUnpaired(); {
+	case twin != nil && twin.text("PrincipalArn") == old.text("PrincipalArn") && (twin == old.counterpart || twin.counterpart == nil):
+		old.settled = true
+		c.report(accessEntryReplacedRule, Fails, twin.place, "The new entry is created before the old one is deleted, and a principal can have only one.",
+			"Keep its logical id and type. For a person, remove it in one deploy and add it in the next; for nodes, move them to a new role.")
+	case twin != nil, old.isRetained():
+	case old.sameAccess(nodegroupKind) != nil, old.isNodeEntry() && c.after.roleWithArn(old.stack, old.principalArn()) != nil:
+		old.settled = true
+		c.report(accessEntryRemovedRule, Outage, old.place, "The entry that admits this role's nodes is deleted while the role stays, which cuts those nodes off.",
+			"Keep the entry, or move the nodes to another role first.")
+	case reported, old.stack.isUnpaired():
+	case role != nil && !role.stays() && (old.isNodeEntry() || role.trusts("lambda")): // the role's own rules judge the nodes, and a function goes with its role
+	default:
+		c.report(accessRemovedRule, Warning, old.place, fmt.Sprintf("The entry of %s is deleted, so that principal, and any node under it, loses access to the cluster.", short(old.principalArn())), accessSteps)
+	}
+}
+
+func (c *comparison) entryUpdated(old *resource) {
+	var lost []string
+	for _, path := range []string{"AccessPolicies", "KubernetesGroups"} {
+		if !slices.Contains(old.judged, path) && !keepsAccess(old.get(path), old.counterpart.get(path)) {
+			lost = append(lost, path)
+		}
+	}
+	if old.judge("AccessPolicies", "KubernetesGroups"); len(lost) > 0 {
+		c.report(accessRemovedRule, Warning, old.counterpart.place, fmt.Sprintf("The change to %s takes access away from %s.", listed(lost), short(old.principalArn())), accessSteps)
+	}
+}
+
+// keepsAccess reports whether each policy or group stays, with a scope that is at least as wide.
+func keepsAccess(before, after cfn.Value) bool {
+	scopes := map[string]cfn.Value{}
+	for _, policy := range after.Items() {
+		if isAdminPolicy(policy) {
+			return true
+		}
+		scopes[policy.Field("PolicyArn").String()] = policy.Field("AccessScope")
+	}
+	return !slices.ContainsFunc(cfn.Lost(before, after), func(policy cfn.Value) bool {
+		was, is := policy.Field("AccessScope"), scopes[policy.Field("PolicyArn").String()]
+		widened := was.Field("Type").Equal(is.Field("Type")) && len(cfn.Lost(was.Field("Namespaces"), is.Field("Namespaces"))) == 0
+		return is.IsAbsent() || is.Field("Type").String() != "cluster" && !widened
+	})
+}
+
+func isAdminPolicy(policy cfn.Value) bool {
+	return strings.HasSuffix(policy.Field("PolicyArn").String(), "/AmazonEKSClusterAdminPolicy") && policy.Get("AccessScope.Type").String() == "cluster"
+}
+
+// isAdmin leaves out a kubectl function, as which nobody can sign in.
+func (r *resource) isAdmin() bool {
+	role := r.principalRole()
+	return slices.ContainsFunc(r.get("AccessPolicies").Possible(), isAdminPolicy) && (role == nil || !role.trusts("lambda"))
+}
+
+// lastAdmins reports each cluster that is left with no admin, and returns the entries that it has named.
+func (c *comparison) lastAdmins() map[*resource]bool {
+	reported := map[*resource]bool{}
+	for _, old := range c.before.byKind[clusterKind] {
+		if !old.stays() || old.lost || slices.ContainsFunc(old.counterpart.ofSameCluster(entryKind), (*resource).isAdmin) {
+			continue
+		}
+		admins := slices.DeleteFunc(slices.Clone(old.ofSameCluster(entryKind)), func(entry *resource) bool { return !entry.isAdmin() })
+		if len(admins) == 0 || slices.ContainsFunc(admins, func(entry *resource) bool { return !entry.stays() && !entry.isDeleted() }) {
+			continue
+		}
+		var arns []string
+		for _, entry := range admins {
+			arns, reported[entry] = append(arns, entry.principalArn()), true
+			entry.judge("AccessPolicies", "KubernetesGroups")
+		}
+		severity, left := Outage, "No person can then use kubectl, unless another app grants access."
+		if old.text("AccessConfig.BootstrapClusterCreatorAdminPermissions") != "false" || old.counterpart.readsAWSAuth() {
+			severity, left = Warning, "Only its creator and those in aws-auth may be left."
+		}
+		c.report(lastAdminRemovedRule, severity, admins[0].place, fmt.Sprintf("The last admin of %s is removed: %s. %s", old.title(), listed(arns), left),
+			"Add another admin in the same deploy.")
+	}
+	return reported
 }

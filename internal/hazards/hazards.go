@@ -1,4 +1,7 @@
 // Package hazards finds the changes between two sets of templates that fail to deploy or harm a live EKS cluster.
+//
+// It fails closed. Each rule marks what it has judged, and whatever is left among the things that a cluster depends on
+// gets a warning.
 package hazards
 
 import (
@@ -8,68 +11,41 @@ import (
 	"strings"
 
 	"github.com/ekskit/ekskit/internal/assembly"
+	"github.com/ekskit/ekskit/internal/cfn"
+	"github.com/ekskit/ekskit/internal/text"
 )
-
-var stackMovedRule = declare("stack-moved", "Fails", "A stack with EKS resources gets another name, account or region")
-
-// Severity is how bad a finding is. Higher is worse.
-type Severity int
-
-// The severities. Package changes has the same numbers.
-const (
-	Warning Severity = (iota + 1) * 100
-	Fails
-	Outage
-)
-
-func (s Severity) String() string {
-	return cmp.Or(map[Severity]string{Warning: "WARNING", Fails: "FAILS", Outage: "OUTAGE"}[s], "NONE")
-}
-
-// Finding is one consequence of a change.
-type Finding struct {
-	ID              string
-	Severity        Severity
-	Stack, Resource string
-	Cause, Steps    string
-	AtStake         Stake
-}
-
-// Stake is what a finding puts at risk. Package changes has the same words.
-type Stake string
-
-func (f Finding) String() string {
-	return fmt.Sprintf("%s %s [%s]\n  %s\n  Safe way: %s", f.Severity, strings.TrimSpace(f.Stack+" "+f.Resource), f.ID, f.Cause, f.Steps)
-}
 
 type comparison struct {
-	before, after *set
+	before, after *side
 	findings      []Finding
 }
 
 // Find compares the stacks that are deployed with those that will be, and returns the findings, worst first.
+// It fails when the templates pass a limit of the evaluator.
 func Find(before, after []assembly.Stack) ([]Finding, error) {
-	c := &comparison{before: newSet(before), after: newSet(after)}
-	pair(c.before, c.after)
-	c.stacks()
-	c.clusters()
-	c.nodegroups()
-	c.exports()
-	c.parameters()
-	c.installs()
-	c.nodeRoles()
-	c.accessEntries()
-	c.karpenter()
-	c.removedProperties()
-	c.preservedAddons()
-	c.logGroups()
+	c := &comparison{}
+	if err := c.load(before, after); err != nil {
+		return nil, err
+	}
+	c.clusters() // first, because little else matters under a cluster that is lost
+	c.before.traceDependencies()
+	c.after.traceDependencies()
+	for _, judge := range []func(){
+		c.stacks, c.nodegroups, c.exports, c.parameters, c.missingValues,
+		c.removedProperties, c.addons, c.podIdentities, c.charts, c.manifests, c.karpenter,
+		c.nodeRoles, c.accessEntries, c.permissions, c.egress, c.logGroups,
+		// These take what the others have left.
+		c.resourcesOfAnyType, c.removedStacks, c.unjudged,
+	} {
+		judge()
+	}
 	slices.SortStableFunc(c.findings, func(a, b Finding) int {
 		return cmp.Or(int(b.Severity-a.Severity), strings.Compare(a.Stack, b.Stack), strings.Compare(a.Resource, b.Resource))
 	})
 	return slices.Compact(c.findings), nil
 }
 
-// place is a resource or an output.
+// place is a resource, an output or, with no id, a stack.
 type place struct {
 	stack *stack
 	id    string
@@ -78,28 +54,38 @@ type place struct {
 func (p place) String() string { return p.stack.Path + " " + p.id }
 
 func (c *comparison) report(rule *Rule, severity Severity, at place, cause, steps string) {
-	c.findings = append(c.findings, Finding{rule.ID, severity, at.stack.Path, at.id, cause, steps, "deploy"})
+	c.reportFor(rule.AtStake, rule, severity, at, cause, steps)
 }
 
+func (c *comparison) reportFor(stake Stake, rule *Rule, severity Severity, at place, cause, steps string) {
+	c.findings = append(c.findings, Finding{rule.ID, severity, at.stack.Path, at.id, cfn.Readable(cause), cfn.Readable(steps), stake})
+}
+
+// listed names the first few of some things.
 func listed(names []string) string {
 	const shown = 4
-	if len(names) > shown {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:shown], ", "), len(names)-shown)
+	var first []string
+	for _, name := range names[:min(len(names), shown)] {
+		first = append(first, short(name))
 	}
-	return strings.Join(names, ", ")
+	if len(names) > shown {
+		return fmt.Sprintf("%s and %d more", strings.Join(first, ", "), len(names)-shown)
+	}
+	return strings.Join(first, ", ")
 }
 
-// stacks reports a stack that now deploys somewhere else, which CloudFormation takes for a new one.
-func (c *comparison) stacks() {
-	for _, old := range c.before.stacks {
-		updated := old.counterpart
-		if updated == nil || old.Parent != "" || !slices.ContainsFunc(old.resources, func(r *resource) bool { return strings.Contains(r.kind, "EKS") }) {
-			continue
-		}
-		if was, is := old.address(), updated.address(); was != is && old.Format != 0 && updated.Format != 0 {
-			c.report(stackMovedRule, Fails, place{updated, ""},
-				fmt.Sprintf("The stack deploys as %s instead of %s. That makes a second copy beside the first, whose names it may need.", is, was),
-				"Keep the stack's name, account and region. To move for good, deploy the new stack under another id, move the workloads, then destroy the old one.")
-		}
+// short keeps a user's text to a length that suits a finding.
+func short(value string) string {
+	const longest = 200
+	value = cfn.Readable(value)
+	if cut := text.Cut(value, longest); cut != value {
+		return cut + "..."
 	}
+	return value
+}
+
+func sortedSet(texts []string) []string { return slices.Compact(slices.Sorted(slices.Values(texts))) }
+
+func hasAnyPrefix(s string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
 }

@@ -3,61 +3,57 @@ package hazards
 import (
 	"fmt"
 	"strings"
-
-	"github.com/ekskit/ekskit/internal/catalog"
 )
 
 var (
-	installMovedRule   = declare("install-moved", "Fails; outage for a chart", "A new logical id for an add-on, pod association, chart or manifest")
-	installRemovedRule = declare("install-removed", "Outage", "A network add-on or `aws-auth` is deleted from the cluster")
-)
-
-const (
-	addonKind    = "AWS::EKS::Addon"
-	podRoleKind  = "AWS::EKS::PodIdentityAssociation"
-	chartKind    = "Custom::AWSCDK-EKS-HelmChart"
-	manifestKind = "Custom::AWSCDK-EKS-KubernetesResource"
+	installMovedRule   = declare("install-moved", "Fails; outage for a chart", workloads, "A new logical id for an add-on, pod association, chart or Kubernetes object")
+	installRemovedRule = declare("install-removed", "Outage", varies, "A network add-on or `aws-auth` is deleted from the cluster")
 )
 
 // installKeys lists, for the things that a cluster holds once, the properties that say which one it is.
-var installKeys = map[string][]string{
-	addonKind: {"AddonName"}, podRoleKind: {"Namespace", "ServiceAccount"}, chartKind: {"Namespace", "Release"}, manifestKind: {"Manifest"},
-}
+var installKeys = map[string][]string{addonKind: {"AddonName"}, podRoleKind: {"Namespace", "ServiceAccount"}, chartKind: {"Release"}}
 
 func (r *resource) installed() string {
-	name := r.text("ClusterName")
-	for _, key := range installKeys[r.kind] {
-		name += " " + r.text(key)
+	parts := []string{r.text("ClusterName")}
+	for _, key := range installKeys[r.Type] {
+		parts = append(parts, r.text(key))
 	}
-	return name
+	if r.Type == chartKind {
+		parts = append(parts, r.namespace())
+	}
+	return strings.Join(parts, " ")
 }
 
-func (c *comparison) installs() {
-	for _, kind := range []string{addonKind, podRoleKind, chartKind, manifestKind} {
-		for _, old := range c.before.byKind[kind] {
-			if old.counterpart() == nil {
-				c.installGone(old)
-			}
+// installsOf returns the old resources of a kind that the deploy acts on, in clusters that survive it.
+func (c *comparison) installsOf(kind string) (found []*resource) {
+	for _, old := range c.before.byKind[kind] {
+		if !old.clusterIsLost() {
+			found = append(found, old)
 		}
 	}
+	return found
 }
 
-func (c *comparison) installGone(old *resource) {
-	const steps = "Restore the construct's path, or pin the old id with OverrideLogicalId."
-	twin := c.after.named(old.stack, old.kind, old.installed(), (*resource).installed)
-	moved := twin != nil && twin.counterpart() == nil
-	cluster := old.cluster()
-	switch {
-	case moved && (old.kind == chartKind || twin.text("Overwrite") == "true"):
-		c.report(installMovedRule, Outage, twin.place, fmt.Sprintf("This moves here from %s. The delete of the old resource then takes it out of the cluster.", old.place), steps)
-	case moved:
-		c.report(installMovedRule, Fails, twin.place, fmt.Sprintf("This moves here from %s. CloudFormation creates it first, and the cluster already has it.", old.place), steps)
-	case twin != nil || old.stack.counterpart == nil || cluster != nil && cluster.counterpart() == nil:
-	case catalog.Find(old.text("AddonName")).Networking && old.text("PreserveOnDelete") != "true":
-		c.report(installRemovedRule, Outage, old.place, fmt.Sprintf("The add-on %s is uninstalled, and the cluster's network needs it.", old.text("AddonName")),
-			"Deploy PreserveOnDelete first, or what takes its place.")
-	case strings.Contains(old.text("Manifest"), `"name":"aws-auth"`) && (cluster == nil || cluster.counterpart().text(authenticationPath) != "API"):
-		c.report(installRemovedRule, Outage, old.place, "The ConfigMap aws-auth is deleted, which cuts off the nodes and people that have no access entry.",
-			"Give each an access entry, and move the cluster to API authentication first.")
+// isUninstalled reports a move to a new logical id, and otherwise tells whether the deploy removes the resource.
+func (c *comparison) isUninstalled(old *resource) bool {
+	if old.stays() {
+		return false
+	}
+	twin := old.twin("installed", (*resource).installed)
+	if moved := twin != nil && twin.counterpart == nil; moved && old.counterpart == nil {
+		c.reportMove(old, twin, "This", old.Type == chartKind)
+		return false
+	}
+	return !old.stack.isUnpaired() && (twin == nil || twin.stays())
+}
+
+// reportMove is for a thing that is created before its old resource is deleted. overwrites says that creating it again succeeds.
+func (c *comparison) reportMove(old, twin *resource, what string, overwrites bool) {
+	switch old.settled = true; {
+	case overwrites && old.isRetained():
+	case overwrites:
+		c.report(installMovedRule, Outage, twin.place, fmt.Sprintf("%s moves here from %s. The deletion of the old resource then takes it out of the cluster.", what, old), keepIDSteps)
+	default:
+		c.reportFor(theDeploy, installMovedRule, Fails, twin.place, fmt.Sprintf("%s moves here from %s. CloudFormation creates it first, and the cluster already has it.", what, old), keepIDSteps)
 	}
 }

@@ -5,79 +5,152 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ekskit/ekskit/internal/assembly"
-	"github.com/ekskit/ekskit/internal/check"
+	"github.com/ekskit/ekskit/internal/catalog"
+	"github.com/ekskit/ekskit/internal/cfn"
 	"github.com/ekskit/ekskit/internal/iamdoc"
 	"github.com/ekskit/ekskit/internal/karpenter"
-	"github.com/ekskit/ekskit/internal/values"
 )
 
 var (
-	karpenterPermissionsRemovedRule = declare("karpenter-permissions-removed", "Outage if launches are lost, else a warning", "The old version's permissions are removed in the deploy that changes Karpenter's version")
-	karpenterStopSkippedRule        = declare("karpenter-stop-skipped", "Outage", "Karpenter skips a mandatory stop")
+	karpenterPermissionsRemovedRule = declare("karpenter-permissions-removed", "Outage if launches are lost, else a warning", nodes, "A deploy takes away permissions of the Karpenter version that runs when it begins")
+	karpenterStopSkippedRule        = declare("karpenter-stop-skipped", "Outage", nodes, "Karpenter skips a mandatory stop")
 )
+
+func isKarpenters(document cfn.Value) bool {
+	return strings.Contains(document.String(), "karpenter.sh/nodepool")
+}
+
+func (r *resource) isKarpentersPolicy() bool {
+	return slices.Contains(policyKinds, r.Type) && isKarpenters(r.get("PolicyDocument"))
+}
+
+// isKarpentersPatch holds for the patches that keep Karpenter's CRDs with their chart. They come and go with its version.
+func (r *resource) isKarpentersPatch() bool {
+	return r.Type == patchKind && strings.Contains(r.text("ApplyPatchJson"), `"meta.helm.sh/release-name":"`+karpenterCRDChart+`"`)
+}
+
+// karpentersNodeRoles returns the names of the roles that Karpenter may pass to nodes, or that a class names.
+func (s *side) karpentersNodeRoles() (names []string) {
+	for _, p := range s.policies {
+		for _, statement := range p.allowing("iam:PassRole") {
+			for _, arn := range statement.Field("Resource").Strings() {
+				names = append(names, roleName(arn))
+			}
+		}
+	}
+	for _, manifest := range s.byKind[manifestKind] {
+		for _, o := range manifest.objects() {
+			if o.isClass() {
+				names = append(names, o.Get("spec.role").String())
+			}
+		}
+	}
+	return names
+}
 
 // karpenterVersion returns the version that a stack installs with CDK's HelmChart, or else names in an output.
 func (s *stack) karpenterVersion() (at place, version karpenter.Version, found bool) {
 	for _, r := range s.resources {
-		if r.kind == chartKind && r.text("Chart") == "karpenter" {
+		if r.Type == chartKind && r.text("Chart") == catalog.Karpenter.Name {
 			version, found = karpenter.Parse(r.text("Version"))
 			return r.place, version, found
 		}
 	}
-	for _, id := range check.SortedKeys(assembly.Object(s.Template["Outputs"])) {
-		if strings.Contains(id, "KarpenterVersion") {
-			value, _ := s.output(id)
-			version, found = karpenter.Parse(textOf(value))
-			return place{s, id}, version, found
+	for _, output := range s.Outputs {
+		if strings.Contains(output.ID, "KarpenterVersion") {
+			version, found = karpenter.Parse(output.Value().String())
+			return place{s, output.ID}, version, found
 		}
 	}
 	return at, version, false
 }
 
 func (c *comparison) karpenter() {
+	before, after := c.before.controllerPolicies(), c.after.controllerPolicies()
 	for _, old := range c.before.stacks {
+		for _, r := range old.resources {
+			r.settled = r.settled || r.isKarpentersPatch()
+		}
 		_, from, had := old.karpenterVersion()
 		if !had || old.counterpart == nil {
 			continue
 		}
 		at, to, has := old.counterpart.karpenterVersion()
-		if !has || from == to {
+		if !has {
 			continue
 		}
+		old.judgeKarpenterCharts(from, to)
 		if stop := karpenter.SkippedStop(from, to); stop != "" {
 			c.report(karpenterStopSkippedRule, Outage, at, fmt.Sprintf("Karpenter goes straight from %s to %s, which cannot read the objects that the other stored.", from, to),
 				fmt.Sprintf("Deploy %s first, and follow its migration steps.", stop))
 		}
-		lost := lostActions(from, controllerPolicies(old), controllerPolicies(old.counterpart))
-		steps := fmt.Sprintf("Deploy %s with the policy of %s still attached (AlsoAllow), and remove that in a later deploy.", to, from)
-		switch {
-		case slices.Contains(lost, "ec2:RunInstances"):
-			c.report(karpenterPermissionsRemovedRule, Outage, at,
-				fmt.Sprintf("The deploy that moves Karpenter from %s to %s takes away what %[1]s needs to launch nodes. If the chart lags behind or is rolled back, nodes can go but not come.", from, to), steps)
-		case len(lost) > 0:
-			c.report(karpenterPermissionsRemovedRule, Warning, at,
-				fmt.Sprintf("The deploy that moves Karpenter from %s to %s takes away or narrows %s, which the policy of %[1]s has.", from, to, listed(lost)), steps)
+		c.karpenterPermissions(at, from, to, before(old), after(old.counterpart))
+	}
+}
+
+// judgeKarpenterCharts leaves the version of a chart unjudged when the library does not know the release.
+func (s *stack) judgeKarpenterCharts(from, to karpenter.Version) {
+	for _, r := range s.resources {
+		if name := r.text("Chart"); r.Type == chartKind && (name == catalog.Karpenter.Name || name == karpenterCRDChart) && karpenter.Generation(to) != "" && from != to {
+			r.judge("Version", "Values.webhook")
 		}
 	}
 }
 
-// controllerPolicies returns the Karpenter policies nearest to a stack, and the others on the same roles.
-func controllerPolicies(s *stack) []policy {
-	all := s.set.policies()
-	own := slices.DeleteFunc(slices.Clone(all), func(p policy) bool { return !strings.Contains(textOf(p.document), "karpenter.sh/nodepool") })
-	closest, found := nearest(s, own, func(p policy) *stack { return p.owner.stack })
-	return slices.DeleteFunc(all, func(p policy) bool {
-		if !found {
-			return true
+func (c *comparison) karpenterPermissions(at place, from, to karpenter.Version, before, after []*policy) {
+	for _, p := range before {
+		// The policy of another version may go, and the one that stays is checked here.
+		if from != to || p.owner.counterpart == nil {
+			p.owner.settled = p.owner.settled || len(p.roles) == 0 // no other rule reads a policy that is attached elsewhere
+			for _, action := range karpenter.Actions() {
+				p.judged[action] = true
+			}
 		}
-		unattached := len(p.roles) == 0 && p.owner.stack == closest.owner.stack // as in upstream's template
-		return !unattached && !slices.ContainsFunc(p.roles, func(role string) bool { return slices.Contains(closest.roles, role) })
-	})
+	}
+	if slices.EqualFunc(before, after, func(a, b *policy) bool { return a.document.Equal(b.document) }) {
+		return
+	}
+	deploy, steps := fmt.Sprintf("The deploy that moves Karpenter from %s to %s", from, to),
+		fmt.Sprintf("Deploy %s with the policy of %s still attached (AlsoAllow), and remove that in a later deploy.", to, from)
+	if from == to {
+		deploy, steps = "The deploy", fmt.Sprintf("Keep the policy of %s for as long as that version runs.", from)
+	}
+	switch lost := lostActions(from, before, after); {
+	case slices.Contains(lost, "ec2:RunInstances"):
+		c.report(karpenterPermissionsRemovedRule, Outage, at,
+			fmt.Sprintf("%s takes away what Karpenter %s needs to launch nodes. While that version runs, or after a rollback to it, nodes are terminated and not replaced.", deploy, from), steps)
+	case len(lost) > 0:
+		c.report(karpenterPermissionsRemovedRule, Warning, at, fmt.Sprintf("%s takes away or narrows %s, which the policy of Karpenter %s has.", deploy, listed(lost), from), steps)
+	}
+}
+
+// controllerPolicies returns a function that gives the Karpenter policy nearest to a stack, and the others on its roles.
+func (s *side) controllerPolicies() func(*stack) []*policy {
+	var own cfn.Index[*policy]
+	unattached := map[*stack][]*policy{} // as in upstream's template
+	for _, p := range s.policies {
+		if isKarpenters(p.document) {
+			own.Add("", p.owner.Stack, p)
+		}
+		if len(p.roles) == 0 {
+			unattached[p.owner.stack] = append(unattached[p.owner.stack], p)
+		}
+	}
+	return func(reader *stack) []*policy {
+		closest := own.Nearest(reader.Stack, "")
+		if closest == nil {
+			return nil
+		}
+		found := slices.Clone(unattached[closest.owner.stack])
+		for _, role := range closest.roles {
+			found = append(found, s.policiesOn(closest.owner.stack, role)...)
+		}
+		return found
+	}
 }
 
 // lostActions returns the actions of a release's own policy that the old policies cover and the new ones do not.
-func lostActions(version karpenter.Version, before, after []policy) (lost []string) {
+func lostActions(version karpenter.Version, before, after []*policy) (lost []string) {
 	generation := karpenter.Generation(version)
 	if version.Compare(karpenter.Newest()) > 0 {
 		generation = karpenter.Generation(karpenter.Newest())
@@ -95,18 +168,22 @@ func lostActions(version karpenter.Version, before, after []policy) (lost []stri
 			}
 		}
 	}
-	slices.Sort(lost)
-	return slices.Compact(lost)
+	return sortedSet(lost)
 }
 
 // covers reports whether a statement allows the action on that type of resource, and asks for no key that the
 // needed one does not. Names and values are left aside, since every template spells them differently.
-func covers(policies []policy, needed iamdoc.Statement, action, resource string) bool {
-	neededKeys := conditionKeys(values.Of(needed))
+func covers(policies []*policy, needed iamdoc.Statement, action, resource string) bool {
+	var neededKeys []string
+	for operator, tests := range needed.Condition {
+		for key := range tests {
+			neededKeys = appendConditionKey(neededKeys, operator, key)
+		}
+	}
 	for _, p := range policies {
 		for _, statement := range p.allowing(action) {
-			sameType := slices.ContainsFunc(textsOf(statement["Resource"]), func(r string) bool { return r == "*" || ec2Type(r) == ec2Type(resource) })
-			if sameType && !slices.ContainsFunc(conditionKeys(statement), func(key string) bool { return !slices.Contains(neededKeys, key) }) {
+			sameType := slices.ContainsFunc(statement.Field("Resource").Strings(), func(r string) bool { return r == "*" || ec2Type(r) == ec2Type(resource) })
+			if sameType && !slices.ContainsFunc(conditionKeys(statement.Field("Condition")), func(key string) bool { return !slices.Contains(neededKeys, key) }) {
 				return true
 			}
 		}
@@ -122,13 +199,19 @@ func ec2Type(arn string) string {
 	return kind
 }
 
-func conditionKeys(statement values.Tree) (keys []string) {
-	for operator, tests := range assembly.Object(statement["Condition"]) {
-		for key := range assembly.Object(tests) {
-			if general, _, _ := strings.Cut(key, "/cluster/"); !strings.HasSuffix(operator, "IfExists") {
-				keys = append(keys, general)
-			}
+func conditionKeys(condition cfn.Value) (keys []string) {
+	for _, operator := range condition.Keys() {
+		for _, key := range condition.Field(operator).Keys() {
+			keys = appendConditionKey(keys, operator, key)
 		}
 	}
 	return keys
+}
+
+func appendConditionKey(keys []string, operator, key string) []string {
+	if strings.HasSuffix(operator, "IfExists") {
+		return keys
+	}
+	general, _, _ := strings.Cut(key, "/cluster/")
+	return append(keys, general)
 }

@@ -7,15 +7,16 @@ import (
 	"strings"
 
 	"github.com/ekskit/ekskit/internal/catalog"
+	"github.com/ekskit/ekskit/internal/cfn"
 	"github.com/ekskit/ekskit/internal/iamdoc"
 )
 
 var (
-	nodeRoleReplacedRule  = declare("node-role-replaced", "Warning within one stack, outage across stacks, fails under its old name", "The role of a nodegroup that stays, or of Karpenter's nodes, is replaced or removed")
-	nodePolicyRemovedRule = declare("node-policy-removed", "Outage; a warning if something may stand in", "Nodes lose the worker, registry or CNI policy")
+	nodeRoleReplacedRule  = declare("node-role-replaced", "Warning within one stack, outage across stacks, fails under its old name", nodes, "The role of a nodegroup that stays, or of Karpenter's nodes, is replaced or removed")
+	nodePolicyRemovedRule = declare("node-policy-removed", "Outage; a warning if something may stand in", nodes, "Nodes lose the worker, registry or CNI policy")
 )
 
-// A need is something that nodes cannot do without, and the ways in which a role can have it.
+// A need is something that a role cannot do without, and the ways in which it can have it.
 type need struct {
 	what     string
 	policies []string // AWS's own
@@ -27,68 +28,86 @@ var (
 	needPull = need{"pull images from ECR", []string{
 		iamdoc.RegistryPolicy, "AmazonEC2ContainerRegistryReadOnly", "AmazonEC2ContainerRegistryPowerUser", "AmazonEC2ContainerRegistryFullAccess",
 	}, []string{"ecr:BatchGetImage"}}
-	needCNI = need{"give pods addresses", []string{iamdoc.CNIPolicy}, []string{"ec2:AssignPrivateIpAddresses", "ec2:AssignIpv6Addresses"}}
+	needCNI = need{"give pods addresses", []string{iamdoc.CNIPolicy}, []string{"ec2:AssignPrivateIpAddresses", ipv6Action}}
 )
 
-func (n need) metBy(role *resource, policies []policy) bool {
-	return slices.ContainsFunc(textsOf(role.get("ManagedPolicyArns")), func(arn string) bool {
-		return slices.ContainsFunc(n.policies, func(name string) bool { return strings.Contains(arn, ":aws:policy/"+name) })
-	}) || slices.ContainsFunc(policies, func(p policy) bool {
-		return slices.Contains(p.roles, role.ref()) && slices.ContainsFunc(n.actions, func(action string) bool { return len(p.allowing(action)) > 0 })
+const ipv6Action = "ec2:AssignIpv6Addresses"
+
+func (n need) isGivenBy(arn cfn.Value) bool {
+	return slices.ContainsFunc(n.policies, func(name string) bool { return strings.Contains(arn.String(), ":aws:policy/"+name) })
+}
+
+func (n need) isMetBy(role *resource) bool {
+	return slices.ContainsFunc(role.get("ManagedPolicyArns").Possible(), n.isGivenBy) || slices.ContainsFunc(role.policies(), func(p *policy) bool {
+		return slices.ContainsFunc(n.actions, func(action string) bool { return len(p.allowing(action)) > 0 })
 	})
 }
 
-func (r *resource) roleKey() string { return principalKey(r.roleArn()) }
+func (r *resource) policies() []*policy { return r.stack.side.policiesOn(r.stack, r.ref()) }
 
-func (r *resource) isNodeEntry() bool { return strings.HasPrefix(r.text("Type"), "EC2") }
-
-// roleUsers maps each role to the nodegroups that run under it, and to its node entries, which stand for nodes
-// that no template shows.
-func (s *set) roleUsers() map[*resource][]*resource {
-	byKey := map[string][]*resource{}
-	for _, role := range s.byKind[roleKind] {
-		byKey[role.roleKey()] = append(byKey[role.roleKey()], role)
-	}
-	users := map[*resource][]*resource{}
-	for _, user := range slices.Concat(s.byKind[nodegroupKind], s.byKind[entryKind]) {
-		if role, found := nearest(user.stack, byKey[user.principal()], stackOfResource); found && (user.kind == nodegroupKind || user.isNodeEntry()) {
-			users[role] = append(users[role], user)
-		}
-	}
-	return users
+// loses judges a need of a role that stays.
+func (r *resource) loses(n need) bool {
+	r.needs = append(r.needs, n)
+	return n.isMetBy(r) && !n.isMetBy(r.counterpart)
 }
 
 func (c *comparison) nodeRoles() {
-	users := c.before.roleUsers()
-	oldPolicies, newPolicies := c.before.policies(), c.after.policies()
+	// A node entry stands for nodes that no template shows.
+	users := map[*resource][]*resource{}
+	for _, user := range slices.Concat(c.before.byKind[nodegroupKind], c.before.byKind[entryKind]) {
+		if role := user.principalRole(); role != nil && (user.Type == nodegroupKind || user.isNodeEntry()) {
+			users[role] = append(users[role], user)
+		}
+	}
 	for _, old := range c.before.byKind[roleKind] {
-		staying := slices.DeleteFunc(slices.Clone(users[old]), func(user *resource) bool { return user.counterpart() == nil })
-		if updated := old.counterpart(); updated == nil || len(old.replacedBy(updated)) > 0 {
-			c.nodeRoleGone(old, slices.DeleteFunc(staying, func(user *resource) bool { return user.kind != nodegroupKind }))
-			if old.stack.counterpart != nil && slices.ContainsFunc(users[old], (*resource).isNodeEntry) && old.servesUnmanagedNodes() {
+		staying := slices.DeleteFunc(slices.Clone(users[old]), func(user *resource) bool { return user.counterpart == nil })
+		switch {
+		case len(users[old]) == 0:
+		case old.stays() && len(staying) > 0:
+			c.nodeRoleUpdated(old, staying[0])
+		case !old.stays() && !old.isRetained():
+			old.settled = !old.stack.isUnpaired()
+			c.nodeRoleGone(old, slices.DeleteFunc(staying, func(user *resource) bool { return user.Type != nodegroupKind }))
+			if old.isDeleted() && slices.ContainsFunc(users[old], (*resource).isNodeEntry) && old.servesUnmanagedNodes() {
 				c.report(nodeRoleReplacedRule, Outage, old.place, "The role is deleted while nodes that Karpenter or you launched may still run under it.",
-					"End those nodes first, or move them to a second role. Change or remove this one in a later deploy.")
-			}
-		} else if len(staying) > 0 {
-			for _, n := range []need{needJoin, needPull, needCNI} {
-				if n.metBy(old, oldPolicies) && !n.metBy(updated, newPolicies) {
-					c.needUnmet(n, old, updated, staying[0])
-				}
-			}
-			if user := staying[0]; cniHasOwnRole(user) && cniGivesUpItsRole(user.counterpart()) && !needCNI.metBy(updated, newPolicies) && !hasUnseenPolicy(updated) {
-				c.report(nodePolicyRemovedRule, Outage, updated.place, "The VPC CNI gives up its own role, and this one lacks the policy that lets nodes "+needCNI.what+".",
-					"Give the node role the CNI's policy in an earlier deploy.")
+					"Terminate those nodes first, or move them to a second role. Change or remove this one in a later deploy.")
 			}
 		}
 	}
 }
 
-// servesUnmanagedNodes goes by what managed nodegroups have no use for: an instance profile, or Karpenter.
+func (c *comparison) nodeRoleUpdated(old, user *resource) {
+	updated := old.counterpart
+	for _, n := range []need{needJoin, needPull, needCNI} {
+		if old.loses(n) {
+			c.needUnmet(n, old, user)
+		}
+	}
+	for _, p := range old.policies() { // the CNI's policy for IPv6 is not one of AWS's
+		p.judged["*"] = p.judged["*"] || strings.Contains(p.document.String(), ipv6Action) && !needCNI.isMetBy(updated)
+	}
+	if cniHasOwnRole(user) && cniGivesUpItsRole(user.counterpart) && !needCNI.isMetBy(updated) && !slices.ContainsFunc(updated.get("ManagedPolicyArns").Items(), isCustomPolicy) {
+		c.reportFor(network, nodePolicyRemovedRule, Outage, updated.place, "The VPC CNI gives up its own role, and this one lacks the policy that lets nodes "+needCNI.what+".",
+			"Give the node role the CNI's policy in an earlier deploy.")
+	}
+}
+
+// servesUnmanagedNodes goes by what managed nodegroups have no use for: an instance profile, or a mention in
+// Karpenter's policies or classes.
 func (r *resource) servesUnmanagedNodes() bool {
-	_, _, karpenter := r.stack.karpenterVersion()
-	return karpenter || slices.ContainsFunc(r.stack.set.byKind["AWS::IAM::InstanceProfile"], func(profile *resource) bool {
-		return slices.Contains(textsOf(profile.get("Roles")), r.ref())
-	})
+	s := r.stack.side
+	if s.unmanagedRoles == nil {
+		s.unmanagedRoles = map[string]bool{}
+		for _, profile := range s.byKind[profileKind] {
+			for _, name := range profile.get("Roles").Strings() {
+				s.unmanagedRoles[name] = true
+			}
+		}
+		for _, name := range s.karpentersNodeRoles() {
+			s.unmanagedRoles[name] = true
+		}
+	}
+	return s.unmanagedRoles[r.ref()]
 }
 
 func (c *comparison) nodeRoleGone(old *resource, groups []*resource) {
@@ -101,53 +120,54 @@ func (c *comparison) nodeRoleGone(old *resource, groups []*resource) {
 	for _, group := range groups {
 		names = append(names, group.String())
 		// Within one stack, CloudFormation replaces the group before it deletes the role.
-		stranded = stranded || group.stack.top() != old.stack.top() || group.text("NodeRole") == group.counterpart().text("NodeRole")
+		stranded = stranded || group.stack.top() != old.stack.top() || len(group.changed("NodeRole")) == 0
 	}
-	switch {
-	case c.after.named(old.stack, roleKind, old.text("RoleName"), (*resource).ref) != nil:
-		c.report(nodeRoleReplacedRule, Fails, old.place, fmt.Sprintf("The role of %s is made anew, and the old one still has its fixed name.", listed(names)), steps)
+	switch old.settled = true; {
+	case old.namesake() != nil:
+		c.reportFor(theDeploy, nodeRoleReplacedRule, Fails, old.place, fmt.Sprintf("The role of %s is created anew, and the old one still has its fixed name.", listed(names)), steps)
 	case stranded:
 		c.report(nodeRoleReplacedRule, Outage, old.place, fmt.Sprintf("The role is deleted while the nodes of %s still run under it, unless an export stops the deploy.", listed(names)), steps)
 	default:
-		c.report(nodeRoleReplacedRule, Warning, old.place, fmt.Sprintf("The role of %s goes, and with it the policies that other stacks have attached.", listed(names)), steps)
+		c.report(nodeRoleReplacedRule, Warning, old.place, fmt.Sprintf("The role of %s is deleted, and with it the policies that other stacks have attached.", listed(names)), steps)
 	}
 }
 
-func (c *comparison) needUnmet(n need, old, updated, user *resource) {
+func (c *comparison) needUnmet(n need, old, user *resource) {
 	severity, cause := Outage, "The role loses the policy that lets nodes "+n.what+"."
 	steps := "Keep the policy, or attach its equivalent in an earlier deploy."
 	isCNI := n.what == needCNI.what
 	switch {
 	case isCNI && cniHasOwnRole(user):
 		return
-	case isCNI && cniHasOwnRole(user.counterpart()):
+	case isCNI && cniHasOwnRole(user.counterpart):
 		severity, steps = Warning, "Give the VPC CNI its own role first, and take the policy away in a second deploy."
 		cause += " The VPC CNI gets its own role only in this deploy, and has none until its pods restart."
-	case slices.ContainsFunc(textsOf(updated.get("ManagedPolicyArns")), func(arn string) bool {
-		return !strings.Contains(arn, ":aws:policy/") && !isUnknown(path.Base(arn)) && !slices.Contains(textsOf(old.get("ManagedPolicyArns")), arn)
-	}):
+	case old.gainsUnseenPolicy():
 		severity = Warning
 		cause += " It gains a policy of your own, whose content cannot be seen here."
 	}
-	c.report(nodePolicyRemovedRule, severity, updated.place, cause, steps)
+	c.report(nodePolicyRemovedRule, severity, old.counterpart.place, cause, steps)
 }
 
-// cniHasOwnRole looks at the cluster of a nodegroup or entry.
-func cniHasOwnRole(user *resource) bool {
-	s := user.stack.set
-	return slices.ContainsFunc(slices.Concat(s.byKind[addonKind], s.byKind[podRoleKind]), func(r *resource) bool {
-		ownRole := r.text("AddonName") == catalog.VPCCNI && (r.text("ServiceAccountRoleArn") != "" || r.hasAssociations()) || r.text("ServiceAccount") == catalog.Find(catalog.VPCCNI).ServiceAccount()
-		return ownRole && r.text("ClusterName") == user.text("ClusterName") && r.cluster() == user.cluster()
+func isCustomPolicy(arn cfn.Value) bool { return !strings.Contains(arn.String(), ":aws:policy/") }
+
+func (r *resource) gainsUnseenPolicy() bool {
+	return slices.ContainsFunc(cfn.Lost(r.counterpart.get("ManagedPolicyArns"), r.get("ManagedPolicyArns")), func(arn cfn.Value) bool {
+		return isCustomPolicy(arn) && cfn.TextOf(path.Base(arn.String())).Kind() == cfn.Text
 	})
+}
+
+// cniOf returns the VPC CNI's add-on or association in the cluster of a nodegroup or entry.
+func cniOf(user *resource, kind, property, value string) []*resource {
+	return user.stack.side.all(kind, "cluster and "+property, func(r *resource) string { return r.clusterKey() + " " + r.text(property) }, user.clusterKey()+" "+value)
+}
+
+func cniHasOwnRole(user *resource) bool {
+	return len(cniOf(user, podRoleKind, "ServiceAccount", catalog.Find(catalog.VPCCNI).ServiceAccount())) > 0 ||
+		slices.ContainsFunc(cniOf(user, addonKind, "AddonName", catalog.VPCCNI), func(r *resource) bool { return r.text(irsaRolePath) != "" || r.hasAssociations() })
 }
 
 // cniGivesUpItsRole leaves out a role that is only dropped from the template, which has a finding of its own.
 func cniGivesUpItsRole(user *resource) bool {
-	return !cniHasOwnRole(user) && slices.ContainsFunc(user.stack.set.byKind[addonKind], func(r *resource) bool {
-		return r.text("AddonName") == catalog.VPCCNI && r.text("ClusterName") == user.text("ClusterName") && r.text(associationsPath) == "[]"
-	})
-}
-
-func hasUnseenPolicy(role *resource) bool {
-	return slices.ContainsFunc(textsOf(role.get("ManagedPolicyArns")), func(arn string) bool { return !strings.Contains(arn, ":aws:policy/") })
+	return !cniHasOwnRole(user) && slices.ContainsFunc(cniOf(user, addonKind, "AddonName", catalog.VPCCNI), func(r *resource) bool { return r.text(associationsPath) == "[]" })
 }

@@ -2,60 +2,52 @@ package hazards
 
 import (
 	"fmt"
-	"regexp"
-	"slices"
-	"strings"
 
-	"github.com/ekskit/ekskit/internal/assembly"
-	"github.com/ekskit/ekskit/internal/check"
+	"github.com/ekskit/ekskit/internal/cfn"
+	"github.com/ekskit/ekskit/internal/contract"
 )
 
-var parameterRemovedRule = declare("parameter-removed", "Fails", "An SSM parameter is deleted while a stack reads it")
+var (
+	parameterRemovedRule = declare("parameter-removed", "Fails", theDeploy, "An SSM parameter is deleted while a stack reads it")
+	parameterChangedRule = declare("parameter-changed", "Warning", nodes, "A value that a cluster publishes in SSM changes or is deleted, and no compared stack reads it")
+)
 
-const ssmParameterType = "AWS::SSM::Parameter::Value"
-
-// A reference with a version number is left alone: its value cannot change.
-var dynamicReference = regexp.MustCompile(`\{\{resolve:ssm:([\w./-]+)\}\}`)
-
-func (s *stack) resolveDynamic(text string) string {
-	if !strings.Contains(text, "{{resolve:ssm:") {
-		return text
-	}
-	return dynamicReference.ReplaceAllStringFunc(text, func(reference string) string {
-		return textOf(s.ssmValue(dynamicReference.FindStringSubmatch(reference)[1]))
-	})
-}
-
-// parametersRead returns the names of the SSM parameters that a stack reads.
-func (s *stack) parametersRead() (names []string) {
-	for _, declared := range assembly.Object(s.Template["Parameters"]) {
-		if parameter := assembly.Object(declared); strings.HasPrefix(textOf(parameter["Type"]), ssmParameterType) {
-			names = append(names, textOf(parameter["Default"]))
+// parameters reports an SSM parameter that changes under its readers. Unlike an export, nothing holds it back.
+func (c *comparison) parameters() {
+	readers := map[*cfn.Resource][]string{} // of the old parameters, after the deploy
+	for _, reader := range c.after.stacks {
+		for _, read := range reader.Reads {
+			if old := c.before.Parameter(reader.Stack, read.Name); read.Source == cfn.FromSSM && old != nil {
+				readers[old] = append(readers[old], reader.Path)
+			}
 		}
 	}
-	for _, match := range dynamicReference.FindAllStringSubmatch(textOf(s.Template["Resources"]), -1) {
-		names = append(names, match[1])
-	}
-	return names
-}
-
-// parameters reports an SSM parameter that goes while it is read. Unlike an export, nothing holds it back.
-func (c *comparison) parameters() {
-	for _, name := range check.SortedKeys(c.before.parameters) {
-		for _, old := range c.before.parameters[name] {
-			if _, stays := nearest(old.stack, c.after.parameters[name], stackOfResource); stays || old.stack.counterpart == nil {
+	for _, s := range c.before.stacks {
+		var unread []string
+		for _, old := range s.resources {
+			if old.Type != parameterKind || s.isUnpaired() {
 				continue
 			}
-			var readers []string
-			for _, reader := range c.after.stacks {
-				if reader.mayReach(old.stack) && slices.Contains(reader.parametersRead(), name) {
-					readers = append(readers, reader.Path)
-				}
-			}
-			if len(readers) > 0 {
-				c.report(parameterRemovedRule, Fails, old.place, fmt.Sprintf("The SSM parameter %s goes, and the next deploy of %s reads it.", name, listed(readers)),
+			name := old.text("Name")
+			updated := c.after.Parameter(old.Stack, name)
+			switch users := readers[old.Resource]; {
+			case updated == nil && len(users) > 0 && old.isDeleted():
+				c.report(parameterRemovedRule, Fails, old.place, fmt.Sprintf("The SSM parameter %s is deleted, and the next deploy of %s reads it.", name, listed(users)),
 					"Keep the parameter until those stacks no longer read it.")
+			case len(users) == 0 && old.isPublishedByLiveCluster() && (updated == nil || len(old.Changed(updated, "Value")) > 0):
+				unread = append(unread, name)
 			}
 		}
+		if len(unread) > 0 {
+			c.report(parameterChangedRule, Warning, place{s, ""},
+				fmt.Sprintf("The cluster changes or deletes %s. No stack here reads that, but the next deploy of another app that does would replace or roll its nodes, or fail.", listed(unread)),
+				"Compare the other apps together with this one.")
+		}
 	}
+}
+
+func (r *resource) isPublishedByLiveCluster() bool {
+	name, _, published := contract.Parse(r.text("Name"))
+	cluster := r.stack.side.withRef(r.stack, clusterKind, name)
+	return published && (cluster == nil || !cluster.lost)
 }

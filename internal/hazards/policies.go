@@ -1,57 +1,103 @@
 package hazards
 
 import (
-	"encoding/json"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/ekskit/ekskit/internal/assembly"
-	"github.com/ekskit/ekskit/internal/values"
+	"github.com/ekskit/ekskit/internal/cfn"
 )
+
+const trustPath = "AssumeRolePolicyDocument"
+
+var policyKinds = []string{"AWS::IAM::Policy", "AWS::IAM::ManagedPolicy", "AWS::IAM::RolePolicy"}
 
 // policy is an IAM policy that a template defines.
 type policy struct {
 	owner    *resource
 	roles    []string // by name
-	document values.Tree
+	document cfn.Value
+	// judged holds the actions, or "*", whose loss a more specific rule has judged.
+	judged map[string]bool
 }
 
-func (s *set) policies() []policy {
-	var all []policy
-	add := func(owner *resource, roles []string, document any) {
-		if source, isText := document.(string); isText {
-			_ = json.Unmarshal([]byte(source), &document) // if it is not JSON, it grants nothing that can be seen
+// principalKey drops from an ARN what one template may spell out and another leave to deploy time.
+func principalKey(arn string) string {
+	if _, role, found := strings.Cut(arn, ":role/"); found {
+		return role
+	}
+	return arn
+}
+
+func roleName(arn string) string { return path.Base(principalKey(arn)) }
+
+func (s *side) roleWithArn(reader *stack, arn string) *resource {
+	return s.nearest(reader, roleKind, "arn", func(role *resource) string { return principalKey(role.Attribute("Arn").String()) }, principalKey(arn))
+}
+
+// trusts reports whether a role may be assumed by a service such as ec2.
+func (r *resource) trusts(service string) bool {
+	for _, statement := range r.get(trustPath).Document().Get("Statement").Possible() {
+		for _, principal := range statement.Get("Principal.Service").Possible() {
+			if !isDenial(statement) && (strings.HasPrefix(principal.String(), service+".") || strings.HasPrefix(cfn.Readable(principal.String()), "${")) {
+				return true
+			}
 		}
-		all = append(all, policy{owner, roles, assembly.Object(document)})
+	}
+	return false
+}
+
+func (s *side) listPolicies() {
+	s.policiesByRole = map[string][]*policy{}
+	add := func(owner *resource, roles []string, document cfn.Value) {
+		p := &policy{owner, sortedSet(roles), document.Document(), map[string]bool{}}
+		s.policies = append(s.policies, p)
+		for _, role := range p.roles {
+			s.policiesByRole[role] = append(s.policiesByRole[role], p)
+		}
 	}
 	attachedTo := map[string][]string{}
 	for _, role := range s.byKind[roleKind] {
-		for _, embedded := range listOf(role.get("Policies")) {
-			add(role, []string{role.ref()}, assembly.Object(embedded)["PolicyDocument"])
+		for _, embedded := range role.get("Policies").Possible() {
+			add(role, []string{role.ref()}, embedded.Get("PolicyDocument"))
 		}
-		for _, arn := range textsOf(role.get("ManagedPolicyArns")) {
-			attachedTo[arn] = append(attachedTo[arn], role.ref())
+		for _, arn := range role.get("ManagedPolicyArns").Possible() {
+			attachedTo[arn.String()] = append(attachedTo[arn.String()], role.ref())
 		}
 	}
-	for _, kind := range []string{"AWS::IAM::Policy", "AWS::IAM::ManagedPolicy", "AWS::IAM::RolePolicy"} {
+	for _, kind := range policyKinds {
 		for _, r := range s.byKind[kind] {
-			add(r, slices.Concat(textsOf(r.get("Roles")), textsOf(r.get("RoleName")), attachedTo[r.ref()]), r.get("PolicyDocument"))
+			add(r, slices.Concat(r.get("Roles").Strings(), r.get("RoleName").Strings(), attachedTo[r.ref()]), r.get("PolicyDocument"))
 		}
 	}
-	return all
 }
 
+// policiesOn returns the policies that the side attaches to a role, which need not be in sight itself.
+func (s *side) policiesOn(reader *stack, name string) []*policy {
+	role := s.withRef(reader, roleKind, name)
+	return slices.DeleteFunc(slices.Clone(s.policiesByRole[name]), func(p *policy) bool {
+		return s.withRef(p.owner.stack, roleKind, name) != role || role == nil && !reader.MayReach(p.owner.stack.Info)
+	})
+}
+
+func (p *policy) statements() []cfn.Value { return p.document.Get("Statement").Possible() }
+
 // allowing returns the statements that allow an action, on whatever resource and condition.
-func (p policy) allowing(action string) (statements []values.Tree) {
-	for _, element := range listOf(p.document["Statement"]) {
-		statement := assembly.Object(element)
-		if statement["Effect"] == "Allow" && slices.ContainsFunc(textsOf(statement["Action"]), func(pattern string) bool {
-			matches, _ := path.Match(strings.ToLower(pattern), strings.ToLower(action)) // a malformed pattern matches nothing
-			return matches
-		}) {
-			statements = append(statements, statement)
-		}
+func (p *policy) allowing(action string) []cfn.Value {
+	return slices.DeleteFunc(p.statements(), func(statement cfn.Value) bool { return !allows(statement, action) })
+}
+
+func allows(statement cfn.Value, action string) bool {
+	return statement.Field("Effect").String() == "Allow" && slices.ContainsFunc(statement.Field("Action").Possible(), func(pattern cfn.Value) bool {
+		return matches(strings.ToLower(pattern.String()), strings.ToLower(action))
+	})
+}
+
+// matches knows the wildcard at the end of a pattern, and in an action also elsewhere.
+func matches(pattern, value string) bool {
+	if prefix, open := strings.CutSuffix(pattern, "*"); pattern == value || open && strings.HasPrefix(value, prefix) {
+		return true
 	}
-	return statements
+	matched, _ := path.Match(pattern, value) // a malformed pattern matches nothing
+	return matched
 }

@@ -1,19 +1,15 @@
 package hazards
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/ekskit/ekskit/internal/values"
-	"github.com/ekskit/ekskit/internal/yamldoc"
 )
 
 var (
-	removalRefusedRule     = declare("removal-refused", "Fails", "A property is left out that CloudFormation requires once it has been set")
-	removalIgnoredRule     = declare("removal-ignored", "Fails; outage if the add-on's role is deleted or its trust changes", "A property is left out, and its old value stays in force")
-	removalUnconfirmedRule = declare("removal-unconfirmed", "Warning", "A property is left out, and no source says whether that undoes it")
+	removalRefusedRule     = declare("removal-refused", "Fails", theDeploy, "A property is left out that CloudFormation requires once it has been set")
+	removalIgnoredRule     = declare("removal-ignored", "Fails; outage if the add-on's role is deleted or its trust changes", varies, "A property is left out, and its old value stays in force")
+	removalUnconfirmedRule = declare("removal-unconfirmed", "Warning", varies, "A property is left out, and no source says whether that undoes it")
 )
 
 // removedProperties reports the properties that disappear and that a deploy does not undo.
@@ -23,7 +19,8 @@ func (c *comparison) removedProperties() {
 			continue
 		}
 		for _, old := range c.before.byKind[row.kind] {
-			if updated := old.counterpart(); updated != nil && row.happens(old, updated) {
+			if updated := old.counterpart; updated != nil && row.happens(old, updated) {
+				old.judge(row.property)
 				c.reportRemoval(row, old, updated)
 			}
 		}
@@ -32,11 +29,13 @@ func (c *comparison) removedProperties() {
 
 func (row removal) happens(old, updated *resource) bool {
 	switch {
-	case !row.isSetOn(old) || row.isSetOn(updated) || updated.hides(row.property):
+	case !row.isSetOn(old) || row.isSetOn(updated):
 		return false
-	case len(old.replacedBy(updated)) > 0 || old.installed() != updated.installed():
+	case old.isReplaced() || old.lost || old.installed() != updated.installed():
 		return false // a new resource starts from the defaults
-	case row.effect != refused && (bare(old.text(row.property)) == bare(row.instead) || row.instead == `"{}"` && holdsNoSettings(old.text(row.property))):
+	case old.isCustom():
+		return false // CDK's handler sends what it is given
+	case row.effect != refused && (bare(old.text(row.property)) == bare(row.instead) || row.instead == `"{}"` && old.get(row.property).Document().String() == "{}"):
 		return false // an earlier deploy has undone it
 	}
 	return row.harmless == nil || !row.harmless(old, updated)
@@ -52,18 +51,6 @@ func bare(value string) string {
 	return strings.ReplaceAll(strings.Join(strings.Fields(value), ""), `"`, "")
 }
 
-func holdsNoSettings(text string) bool {
-	settings := values.Read(text, yamldoc.EKS)
-	return settings.Err() == nil && len(settings.Tree) == 0
-}
-
-// hides reports whether a property lies in an object that is only known at deploy time.
-func (r *resource) hides(path string) bool {
-	outer, _, _ := strings.Cut(path, ".")
-	standIn, _ := r.get(outer).(string)
-	return isUnknown(standIn) && outer != path
-}
-
 func (c *comparison) reportRemoval(row removal, old, updated *resource) {
 	steps := row.steps
 	if row.instead != "" {
@@ -73,12 +60,13 @@ func (c *comparison) reportRemoval(row removal, old, updated *resource) {
 	case row.effect == refused:
 		c.report(removalRefusedRule, Fails, updated.place, row.property+" is left out, and CloudFormation refuses an update without it once it has been set.", steps)
 	case row.effect == unconfirmed:
-		c.report(removalUnconfirmedRule, Warning, updated.place, row.property+" is left out, and whether CloudFormation then undoes it is unconfirmed. The old value may stay in force.", steps)
+		c.reportFor(old.stake(), removalUnconfirmedRule, Warning, updated.place, row.property+" is left out, and whether CloudFormation then undoes it is unconfirmed. The old value may stay in force.", steps)
 	case row.property == associationsPath && slices.ContainsFunc(old.podRoles(), (*resource).stopsTrusting):
-		c.report(removalIgnoredRule, Outage, updated.place,
+		old.settleRoles()
+		c.reportFor(access, removalIgnoredRule, Outage, updated.place,
 			row.property+" is left out, which EKS reads as no change. The add-on's pods stay bound to a role that this deploy deletes or gives another trust policy.", steps)
 	default:
-		c.report(removalIgnoredRule, Fails, updated.place, row.property+" is left out or empty, which counts as no change. The deploy reports success, but fails to undo it: the old value stays in force.", steps)
+		c.reportFor(old.stake(), removalIgnoredRule, Fails, updated.place, row.property+" is left out or empty, which counts as no change. The deploy reports success, but fails to undo it: the old value stays in force.", steps)
 	}
 }
 
@@ -91,7 +79,6 @@ func usesPodIdentity(_, updated *resource) bool { return updated.hasAssociations
 
 // dropsOnlyKarpentersWebhook is a move to a release without the conversion webhook, whose chart does not read that key.
 func dropsOnlyKarpentersWebhook(old, updated *resource) bool {
-	var set map[string]json.RawMessage
-	onlyWebhook := json.Unmarshal([]byte(old.text("Values")), &set) == nil && len(set) == 1 && set["webhook"] != nil
-	return onlyWebhook && old.text("Chart") == "karpenter-crd" && old.text("Version") != updated.text("Version")
+	onlyWebhook := slices.Equal(old.get("Values").Document().Keys(), []string{"webhook"})
+	return onlyWebhook && old.text("Chart") == karpenterCRDChart && old.text("Version") != updated.text("Version")
 }

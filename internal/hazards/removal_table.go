@@ -43,7 +43,6 @@ const anyKind = "*"
 // The sources were read in cfn-lint 1.51.0 (schemas), botocore 1.43.11 (API models) and aws-cdk-go 2.277.0
 // (CloudFormation's reference and CDK's handlers). None was tried on AWS.
 const (
-	createOnlySource  = "the schema lists it as create-only"
 	endpointSource    = "CloudFormation's reference for ResourcesVpcConfig; aws-cdk issue 37926 and pull request 38085"
 	entrySource       = "UpdateAccessEntry resets what it is not given: terraform-provider-aws pull request 36484"
 	repairSource      = "UpdateNodegroupConfig takes the object as optional, and does not say whether it merges it"
@@ -56,7 +55,7 @@ const (
 	repairLimitSteps = "Write the limit that you want in Repair, or check the result with `aws eks describe-nodegroup`."
 )
 
-// removals has a row for every optional property that the library writes. A test enforces that.
+// removals has a row for every optional property that the library writes and that is not create-only. A test enforces that.
 var removals = []removal{
 	{kind: anyKind, property: "Tags", effect: undoes, whole: true, source: "the schemas mark tags as updatable"},
 
@@ -77,12 +76,7 @@ var removals = []removal{
 		source: "UpdateClusterConfig takes the list as optional, and does not say what an absent one means",
 		steps:  "Delete the old groups in a later deploy. Keep one that has no rules, or write an empty list with CfnCluster().AddPropertyOverride.",
 	},
-	{kind: clusterKind, property: "EncryptionConfig", effect: replaces, source: createOnlySource},
-	{kind: clusterKind, property: "KubernetesNetworkConfig.ServiceIpv4Cidr", effect: replaces, source: createOnlySource},
 
-	{kind: nodegroupKind, property: "AmiType", effect: replaces, source: createOnlySource},
-	{kind: nodegroupKind, property: "InstanceTypes", effect: replaces, source: createOnlySource},
-	{kind: nodegroupKind, property: "NodegroupName", effect: replaces, source: createOnlySource},
 	{kind: nodegroupKind, property: "Version", effect: keeps, source: "UpdateNodegroupVersion stays on the group's version when it is given none"},
 	{kind: nodegroupKind, property: "ReleaseVersion", effect: rolls, source: "UpdateNodegroupVersion takes the newest release when it is given none"},
 	{kind: nodegroupKind, property: "ScalingConfig.DesiredSize", effect: keeps, source: "CloudFormation's reference for ScalingConfig"},
@@ -140,21 +134,13 @@ var removals = []removal{
 	},
 	{kind: entryKind, property: "AccessPolicies[].AccessScope.Namespaces", effect: undoes, source: "AssociateAccessPolicy takes the scope whole, and its type changes too"},
 
-	{kind: roleKind, property: "RoleName", effect: replaces, source: createOnlySource},
-	{kind: roleKind, property: "Path", effect: replaces, source: createOnlySource},
 	{kind: roleKind, property: "ManagedPolicyArns", effect: undoes, source: "CloudFormation detaches them: aws-cdk issue 34400"},
 	{kind: roleKind, property: "PermissionsBoundary", effect: undoes, source: "CloudFormation needs DeleteRolePermissionsBoundary to update a role: dataall pull request 1928"},
-	{kind: "AWS::IAM::InstanceProfile", property: "InstanceProfileName", effect: replaces, source: createOnlySource},
-	{kind: "AWS::IAM::InstanceProfile", property: "Path", effect: replaces, source: createOnlySource},
 
-	{kind: logGroupKind, property: "LogGroupName", effect: replaces, source: createOnlySource},
 	{kind: logGroupKind, property: "RetentionInDays", effect: undoes, source: "the resource's published update handler calls DeleteRetentionPolicy"},
-	{kind: parameterKind, property: "Name", effect: replaces, source: createOnlySource},
 
 	{kind: "AWS::EC2::Subnet", property: "Ipv6CidrBlock", effect: replaces, source: ipv6Source},
 	{kind: "AWS::EC2::Subnet", property: "AssignIpv6AddressOnCreation", effect: replaces, source: ipv6Source},
-	{kind: "AWS::EC2::Route", property: "DestinationCidrBlock", effect: replaces, source: createOnlySource},
-	{kind: "AWS::EC2::Route", property: "DestinationIpv6CidrBlock", effect: replaces, source: createOnlySource},
 	{kind: "AWS::EC2::Route", property: "GatewayId", effect: undoes, source: routeSource},
 	{kind: "AWS::EC2::Route", property: "NatGatewayId", effect: undoes, source: routeSource},
 	{kind: "AWS::EC2::Route", property: "EgressOnlyInternetGatewayId", effect: undoes, source: routeSource},
@@ -177,7 +163,7 @@ func repairLimit(name, otherUnit string) removal {
 	return removal{
 		kind: nodegroupKind, property: "NodeRepairConfig." + name, effect: unconfirmed, source: repairSource, steps: repairLimitSteps,
 		harmless: func(old, updated *resource) bool {
-			return repairIsOff(old, updated) || updated.get("NodeRepairConfig."+otherUnit) != nil
+			return repairIsOff(old, updated) || !updated.get("NodeRepairConfig."+otherUnit).IsAbsent()
 		},
 	}
 }

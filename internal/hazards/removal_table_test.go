@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ekskit/ekskit/internal/assembly"
+	"github.com/ekskit/ekskit/internal/cfnspec"
 	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/values"
 )
@@ -72,7 +73,7 @@ func optionalProperties(stacks []assembly.Stack) (optional []propertyOf) {
 	c := census{map[propertyOf]int{}, map[propertyOf]int{}}
 	for _, stack := range stacks {
 		for _, entry := range assembly.Object(stack.Template["Resources"]) {
-			c.add(textOf(assembly.Object(entry)["Type"]), "", assembly.Object(assembly.Object(entry)["Properties"]))
+			c.add(assembly.Object(entry)["Type"].(string), "", assembly.Object(assembly.Object(entry)["Properties"]))
 		}
 	}
 	for p, count := range c.properties {
@@ -103,6 +104,7 @@ func TestEveryOptionalPropertyHasADecision(t *testing.T) {
 	})
 	for _, p := range optional {
 		_, decided := decisionOn(p)
+		decided = decided || slices.Contains(cfnspec.Of(p.kind).CreateOnly, p.path)
 		assert.True(t, decided, "%s of %s is optional: find out what removing it does, and add a row to removals", p.path, p.kind)
 	}
 }
@@ -128,8 +130,6 @@ func TestRemovalRowsAreComplete(t *testing.T) {
 		if row.effect.needsFinding() {
 			assert.False(t, row.kind == anyKind || strings.Contains(row.property, "[]"), "%v: the comparison cannot look this up", p)
 		}
-		if known := createOnly[row.kind]; known != nil && row.source == createOnlySource {
-			assert.Contains(t, known, row.property, "%v: no other rule would report it", p)
-		}
+		assert.NotContains(t, cfnspec.Of(row.kind).CreateOnly, row.property, "%v: the schema already says what removing it does", p)
 	}
 }

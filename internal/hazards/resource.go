@@ -1,99 +1,173 @@
 package hazards
 
 import (
-	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/ekskit/ekskit/internal/assembly"
-	"github.com/ekskit/ekskit/internal/text"
+	"github.com/ekskit/ekskit/internal/cfn"
 )
 
-// createOnly lists, for the kinds that a cluster or its nodes can depend on, the properties whose change replaces one.
-var createOnly = map[string][]string{
-	clusterKind: {
-		"Name", "RoleArn", "EncryptionConfig", "OutpostConfig", "KubernetesNetworkConfig.IpFamily", "KubernetesNetworkConfig.ServiceIpv4Cidr",
-		"BootstrapSelfManagedAddons", "AccessConfig.BootstrapClusterCreatorAdminPermissions",
-	},
-	nodegroupKind:               {"AmiType", "CapacityType", "ClusterName", "DiskSize", "InstanceTypes", "NodegroupName", "NodeRole", "RemoteAccess", "Subnets"},
-	entryKind:                   {"ClusterName", "PrincipalArn", "Type"},
-	roleKind:                    {"RoleName", "Path"},
-	templateKind:                {"LaunchTemplateName"},
-	"AWS::EC2::VPC":             {"CidrBlock", "Ipv4IpamPoolId", "Ipv4NetmaskLength"},
-	"AWS::EC2::Subnet":          {"VpcId", "CidrBlock", "AvailabilityZone", "AvailabilityZoneId"},
-	"AWS::EC2::SecurityGroup":   {"VpcId", "GroupName", "GroupDescription"},
-	"AWS::EC2::KeyPair":         {"KeyName", "KeyType", "PublicKeyMaterial"},
-	"AWS::IAM::InstanceProfile": {"InstanceProfileName", "Path"},
+const (
+	clusterKind     = "AWS::EKS::Cluster"
+	nodegroupKind   = "AWS::EKS::Nodegroup"
+	entryKind       = "AWS::EKS::AccessEntry"
+	addonKind       = "AWS::EKS::Addon"
+	podRoleKind     = "AWS::EKS::PodIdentityAssociation"
+	fargateKind     = "AWS::EKS::FargateProfile"
+	scalingKind     = "AWS::AutoScaling::AutoScalingGroup"
+	templateKind    = "AWS::EC2::LaunchTemplate"
+	subnetKind      = "AWS::EC2::Subnet"
+	routeKind       = "AWS::EC2::Route"
+	roleKind        = "AWS::IAM::Role"
+	profileKind     = "AWS::IAM::InstanceProfile"
+	parameterKind   = "AWS::SSM::Parameter"
+	logGroupKind    = "AWS::Logs::LogGroup"
+	nestedStackKind = "AWS::CloudFormation::Stack"
+	chartKind       = "Custom::AWSCDK-EKS-HelmChart"
+	manifestKind    = "Custom::AWSCDK-EKS-KubernetesResource"
+	patchKind       = "Custom::AWSCDK-EKS-KubernetesPatch"
+)
+
+// resource is one side's version of a resource.
+type resource struct {
+	*cfn.Resource
+	place
+	counterpart *resource // the same logical id and type on the other side
+	// replacing lists the changed properties for which CloudFormation creates the resource anew.
+	replacing []string
+	reliance  *reliance // nil if nothing of a cluster depends on it
+	parsed    []*object // of a manifest
+
+	// The rules mark the old version. settled means that a rule has judged all that happens to the resource, and
+	// judged lists the properties of which that is true.
+	settled bool
+	judged  []string
+	needs   []need // of a role: those whose loss has been judged
+	// lost marks both versions of a cluster that does not survive the deploy as it is.
+	lost bool
 }
 
-// get returns the evaluated property at a dotted path.
-func (r *resource) get(path string) any {
-	name, rest, nested := strings.Cut(path, ".")
-	value, known := r.evaluated[name]
-	if !known {
-		value = r.stack.guarded(r.id+"."+name, r.properties[name])
-		r.evaluated[name] = value
-	}
-	for nested {
-		name, rest, nested = strings.Cut(rest, ".")
-		value = assembly.Object(value)[name]
-	}
-	return value
+func (r *resource) String() string { return r.place.String() }
+
+func (r *resource) pairWith(updated *resource) {
+	r.counterpart, updated.counterpart = updated, r
+	r.replacing = r.changed(r.Spec.CreateOnly...)
+	updated.replacing = r.replacing
 }
 
-func (r *resource) text(path string) string { return textOf(r.get(path)) }
+func (r *resource) get(path string) cfn.Value { return r.Properties().Get(path) }
+func (r *resource) text(path string) string   { return r.get(path).String() }
+func (r *resource) ref() string               { return r.Ref().String() }
+func (r *resource) judge(paths ...string)     { r.judged = append(r.judged, paths...) }
 
 // changed returns those of some properties that differ on the other side.
-func (r *resource) changed(other *resource, paths ...string) []string {
-	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return r.text(path) == other.text(path) })
+func (r *resource) changed(paths ...string) []string {
+	return r.Changed(r.counterpart.Resource, paths...)
 }
 
-// replacedBy returns the properties for which CloudFormation will make the resource anew.
-func (r *resource) replacedBy(updated *resource) []string {
-	return r.changed(updated, createOnly[r.kind]...)
+func (r *resource) isReplaced() bool { return len(r.replacing) > 0 }
+
+// stays reports whether the same physical resource exists before and after the deploy.
+func (r *resource) stays() bool { return r.counterpart != nil && !r.isReplaced() }
+
+// isRetained reports whether the old resource is left running when it is removed or replaced.
+func (r *resource) isRetained() bool {
+	if r.counterpart != nil {
+		return r.counterpart.Policy("UpdateReplacePolicy") == "Retain"
+	}
+	return strings.HasPrefix(r.Policy("DeletionPolicy"), "Retain")
 }
 
-// identity differs between the two sides exactly when the physical resource will.
-func (r *resource) identity() string {
-	if r.identified == "" {
-		var parts []string
-		for _, path := range createOnly[r.kind] {
-			parts = append(parts, r.text(path))
+// isDeleted reports whether the deploy deletes the old resource. A stack that leaves the app is not deployed at all.
+func (r *resource) isDeleted() bool { return !r.stays() && !r.isRetained() && !r.stack.isUnpaired() }
+
+// replacementCause begins a sentence about why the resource is replaced. It names what lies behind a reference.
+func (r *resource) replacementCause() string {
+	cause := "A change to " + listed(r.replacing)
+	for _, use := range r.Uses() {
+		if used := r.stack.side.resourceOf[use.Resource]; !used.stays() && slices.Contains(r.replacing, use.Property) {
+			return fmt.Sprintf("%s, where %s is removed or replaced,", cause, used.title())
 		}
-		r.identified = r.stack.key + "/" + r.id + "#" + text.Hash(parts...)
 	}
-	return r.identified
+	return cause
 }
 
-// ref gives a named resource's name, so that a literal and a reference to it compare as equal.
-func (r *resource) ref() string {
-	nameProperty := map[string]string{clusterKind: "Name", roleKind: "RoleName", parameterKind: "Name"}[r.kind]
-	return cmp.Or(r.text(nameProperty), unknown(r.identity()))
-}
-
-func (r *resource) attribute(name string) any {
+// title names a resource for a reader.
+func (r *resource) title() string {
 	switch {
-	case r.kind == templateKind && name == "LatestVersionNumber":
-		return unknown("version", text.Hash(r.text("LaunchTemplateData"), r.text("VersionDescription")))
-	case r.kind == templateKind && name == "LaunchTemplateId":
+	case r.Type == clusterKind && r.get("Name").Kind() == cfn.Text:
+		return "the cluster " + short(r.text("Name"))
+	case r.Type == addonKind:
+		return "the add-on " + short(r.text("AddonName"))
+	case r.Type == chartKind:
+		return "the Helm release " + short(r.text("Release"))
+	case r.Type == podRoleKind:
+		return "the pod identity of " + short(r.text("Namespace")+"/"+r.text("ServiceAccount"))
+	case r.Type == nodegroupKind:
+		return "the nodegroup " + r.ID
+	}
+	return fmt.Sprintf("%s (%s)", r.ID, r.DeclaredType)
+}
+
+// clusterName is that of the cluster that a resource belongs to, or "".
+func (r *resource) clusterName() string {
+	switch r.Type {
+	case clusterKind:
 		return r.ref()
-	case r.kind == parameterKind && name == "Value":
-		return r.get("Value")
-	case r.kind == roleKind && name == "Arn":
-		return r.roleArn()
+	case scalingKind:
+		for _, tag := range r.tags().Keys() {
+			if name, found := strings.CutPrefix(tag, "kubernetes.io/cluster/"); found {
+				return name
+			}
+		}
 	}
-	return unknown(r.identity(), name)
+	return r.text("ClusterName") + r.text("Config.clusterName")
 }
 
-func (r *resource) roleArn() string {
-	s := r.stack
-	return "arn:" + textOf(s.reference("AWS::Partition")) + ":iam::" + textOf(s.reference("AWS::AccountId")) + ":role" + cmp.Or(r.text("Path"), "/") + r.ref()
+// cluster returns the cluster that a resource belongs to, when its side has it.
+func (r *resource) cluster() *resource {
+	if r.Type == clusterKind {
+		return r
+	}
+	return r.stack.side.withRef(r.stack, clusterKind, r.clusterName())
 }
 
-// principalKey drops from an ARN what one template may spell out and another leave to deploy time.
-func principalKey(arn string) string {
-	if _, role, found := strings.Cut(arn, ":role/"); found {
-		return role
+// clusterKey tells apart the clusters of one name in several stages, as far as they are in sight.
+func (r *resource) clusterKey() string {
+	if cluster := r.cluster(); cluster != nil {
+		return cluster.Stack.Key + " " + cluster.ID
 	}
-	return arn
+	return r.clusterName()
+}
+
+// clusterIsLost holds when the resource's cluster has a finding that makes any other beside the point.
+func (r *resource) clusterIsLost() bool { return r.cluster() != nil && r.cluster().lost }
+
+// ofSameCluster returns the resources of a kind that belong to the same cluster, on the same side.
+func (r *resource) ofSameCluster(kind string) []*resource {
+	return r.stack.side.all(kind, "cluster", (*resource).clusterKey, r.clusterKey())
+}
+
+// twin returns the other side's resource of the same kind for which name gives the same. label identifies name.
+func (r *resource) twin(label string, name func(*resource) string) *resource {
+	return r.stack.side.other.nearest(r.stack, r.Type, label, name, name(r))
+}
+
+// namesake returns the other side's resource that has the same unique name.
+func (r *resource) namesake() *resource {
+	return r.twin("unique", func(r *resource) string { return r.UniqueName() })
+}
+
+// tags returns the tags as an object, whichever form the type has for them.
+func (r *resource) tags() cfn.Value {
+	tags := r.get("Tags")
+	if tags.Kind() != cfn.List {
+		return tags
+	}
+	fields := map[string]cfn.Value{}
+	for _, tag := range tags.Items() {
+		fields[tag.Field("Key").String()] = tag.Field("Value")
+	}
+	return cfn.ObjectOf(fields)
 }

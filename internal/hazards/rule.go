@@ -9,13 +9,14 @@ import (
 type Rule struct {
 	ID       string
 	Severity string // in words, because it may depend on the case
+	AtStake  Stake  // empty when it depends on the resource
 	Change   string // what raises it, as Markdown
 }
 
 var declared []*Rule
 
-func declare(id, severity, change string) *Rule {
-	rule := &Rule{id, severity, change}
+func declare(id, severity string, stake Stake, change string) *Rule {
+	rule := &Rule{id, severity, stake, change}
 	declared = append(declared, rule)
 	return rule
 }

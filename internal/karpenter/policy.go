@@ -66,6 +66,17 @@ func Generation(v Version) string {
 	return ""
 }
 
+// Actions returns the actions that any generation is granted.
+func Actions() (actions []string) {
+	for _, grant := range data().Grants {
+		for _, entry := range grant.Actions {
+			action, _, _ := strings.Cut(entry, " ")
+			actions = append(actions, action)
+		}
+	}
+	return actions
+}
+
 // Scope is what a policy is about. All but ClusterName, which stands in condition keys, may be tokens.
 type Scope struct{ Partition, Region, Account, ClusterName, NodeRoleArn, QueueArn string }
 

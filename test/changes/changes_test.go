@@ -144,7 +144,7 @@ func TestClusters(t *testing.T) {
 		{"nodes three behind", edits(nodes("1.33")), edits(version("1.36")), ""},
 		{"nodes four behind", edits(nodes("1.32")), edits(version("1.36")), "FAILS nodes-too-old"},
 		{"back to aws-auth", nil, edits(`cluster.Cluster.AccessConfig.AuthenticationMode = "API_AND_CONFIG_MAP"`), "FAILS authentication-reverted"},
-		{"on to entries", edits(`cluster.Cluster.AccessConfig.AuthenticationMode = "API_AND_CONFIG_MAP"`), edits(`cluster.Cluster.AccessConfig.AuthenticationMode = "API"`), ""},
+		{"on to entries", edits(`cluster.Cluster.AccessConfig.AuthenticationMode = "API_AND_CONFIG_MAP"`), edits(`cluster.Cluster.AccessConfig.AuthenticationMode = "API"`), "WARNING access-removed"},
 		{"CDK's custom resource", edits(`cluster.Cluster = {"Type": "Custom::AWSCDK-EKS-Cluster", "Properties": {"Config": {"name": "prod", "version": "1.35"}}}`),
 			edits(`cluster.Cluster.Config.version = "1.37"`), "FAILS version-skipped"},
 	})
@@ -198,6 +198,7 @@ func TestExports(t *testing.T) {
 
 func TestNodeRoles(t *testing.T) {
 	policies := func(names ...string) string {
+		names = append(names, "AmazonS3ReadOnlyAccess")
 		for i, name := range names {
 			if !strings.Contains(name, ":") {
 				names[i] = "arn:aws:iam::aws:policy/" + name
@@ -221,7 +222,8 @@ func TestNodeRoles(t *testing.T) {
 		{"replaced with no nodegroup", edits(noNodes, `cluster.Outputs.Role = null`), edits(newPath), ""},
 		{"a description", nil, edits(`cluster.Role.Description = "a"`), ""},
 
-		{"a workload policy goes", nil, edits(policies(worker, pull, cni)), ""},
+		{"a workload policy goes", nil, edits(strings.Replace(policies(worker, pull, cni), "S3", "EC2", 1)), "WARNING permissions-removed"},
+		{"a workload policy comes", nil, edits(policies(worker, pull, cni, "AmazonSQSFullAccess")), ""},
 		{"the worker policy goes", nil, edits(policies(pull, cni)), "OUTAGE node-policy-removed"},
 		{"the registry policy goes", nil, edits(policies(worker, cni)), "OUTAGE node-policy-removed"},
 		{"an equal one comes", nil, edits(policies(worker, "AmazonEC2ContainerRegistryReadOnly", cni)), ""},
@@ -239,10 +241,10 @@ func TestAccessEntries(t *testing.T) {
 		{"removed under a nodegroup", nil, edits(`cluster.Entry = null`), "OUTAGE access-entry-removed"},
 		{"removed under nodes that no template shows", edits(noNodes), edits(`cluster.Entry = null`), "OUTAGE access-entry-removed"},
 		{"removed with its role", edits(noNodes, `cluster.Outputs.Role = null`), edits(`cluster.Entry = null`, `cluster.Role = null`), ""},
-		{"a person's", nil, edits(`cluster.Admin = null`), ""},
+		{"a person's", nil, edits(`cluster.Admin = null`), "WARNING access-removed"},
 		{"another type", nil, edits(`cluster.Entry.Type = "EC2_WINDOWS"`), "FAILS access-entry-replaced"},
 		{"another logical id", nil, edits(`cluster.Admin -> Renamed`), "FAILS access-entry-replaced"},
-		{"another principal", nil, edits(`cluster.Admin.PrincipalArn = "arn:aws:iam::111122223333:role/Other"`), ""},
+		{"another principal", nil, edits(`cluster.Admin.PrincipalArn = "arn:aws:iam::111122223333:role/Other"`), "WARNING access-removed"},
 		{"declared after the nodegroup", edits(`cluster.Entry = null`), edits(entry), "FAILS access-entry-exists"},
 		{"declared before it", edits(`cluster.Entry = null`, noNodes), edits(entry), ""},
 	})

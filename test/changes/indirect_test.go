@@ -19,9 +19,9 @@ func TestInstalls(t *testing.T) {
 	run(t, []scenario{
 		{"add-on moves", edits(addon), edits("nodes.Cni -> Moved"), "FAILS install-moved"},
 		{"chart moves", edits(chart), edits("nodes.Chart -> Moved"), "OUTAGE install-moved"},
-		{"chart goes", edits(chart), edits("nodes.Chart = null"), ""},
+		{"chart goes", edits(chart), edits("nodes.Chart = null"), "WARNING chart-removed"},
 		{"CNI goes", edits(addon), edits("nodes.Cni = null"), "OUTAGE install-removed"},
-		{"CNI is preserved", edits(addon, "nodes.Cni.PreserveOnDelete = true"), edits("nodes.Cni = null"), ""},
+		{"CNI is preserved", edits(addon, "nodes.Cni.PreserveOnDelete = true"), edits("nodes.Cni = null"), "WARNING addon-removed"},
 		{"aws-auth goes", edits(awsAuth), edits("nodes.Auth = null"), "OUTAGE install-removed"},
 	})
 }
@@ -31,7 +31,7 @@ func TestRoleOfUnmanagedNodes(t *testing.T) {
 		`nodes.Resources.OwnEntry = {"Type": "AWS::EKS::AccessEntry", "Properties": {"ClusterName": "other", "Type": "EC2_LINUX", "PrincipalArn": {"Fn::GetAtt": ["Own", "Arn"]}}}`)
 	const profile = `nodes.Resources.Profile = {"Type": "AWS::IAM::InstanceProfile", "Properties": {"Roles": [{"Ref": "Own"}]}}`
 	run(t, []scenario{
-		{"with a profile", edits(role[0], role[1], profile), edits(`nodes.Own.Path = "/new/"`), "OUTAGE node-role-replaced"},
+		{"with a profile", edits(role[0], role[1], profile), edits(`nodes.Own.Path = "/new/"`), "OUTAGE node-role-replaced, WARNING unjudged-change"},
 		{"unused", role, edits(`nodes.Own.Path = "/new/"`), ""},
 	})
 }

@@ -19,8 +19,8 @@ func TestRemovedProperties(t *testing.T) {
 		{"public blocks at their default", edits(cidrs + `["0.0.0.0/0"]`), edits(cidrs + "null"), "FAILS removal-refused"},
 		{"public blocks as NoValue", edits(cidrs + `["0.0.0.0/0"]`), edits(cidrs + `{"Ref": "AWS::NoValue"}`), "FAILS removal-refused"},
 		{"public blocks emptied", edits(cidrs + `["203.0.113.0/24"]`), edits(cidrs + "[]"), ""},
-		{"public blocks added", nil, edits(cidrs + `["203.0.113.0/24"]`), ""},
-		{"public blocks under an open condition", undecided, edits(`cluster.Cluster.ResourcesVpcConfig = {"Fn::If": ["Open", {"PublicAccessCidrs": []}, {"PublicAccessCidrs": ["0.0.0.0/0"]}]}`), ""},
+		{"public blocks added", nil, edits(cidrs + `["203.0.113.0/24"]`), "WARNING endpoint-restricted"},
+		{"public blocks under an open condition", undecided, edits(`cluster.Cluster.ResourcesVpcConfig = {"Fn::If": ["Open", {"PublicAccessCidrs": []}, {"PublicAccessCidrs": ["0.0.0.0/0"]}]}`), "WARNING endpoint-restricted, WARNING unjudged-change"},
 		{"both endpoint switches", edits(`cluster.Cluster.ResourcesVpcConfig = {"EndpointPublicAccess": true, "EndpointPrivateAccess": false}`),
 			edits(`cluster.Cluster.ResourcesVpcConfig = {}`), "FAILS removal-refused, FAILS removal-refused"},
 
@@ -30,7 +30,7 @@ func TestRemovedProperties(t *testing.T) {
 
 		{"settings", edits(addon, settings+`"a: 1"`), edits(settings + "null"), "FAILS removal-ignored"},
 		{"settings that were empty", edits(addon, settings+`"{ }\n"`), edits(settings + "null"), ""},
-		{"settings of another add-on", edits(addon, settings+`"a: 1"`), edits(settings+"null", `nodes.Ebs.AddonName = "adot"`), ""},
+		{"settings of another add-on", edits(addon, settings+`"a: 1"`), edits(settings+"null", `nodes.Ebs.AddonName = "adot"`), "WARNING addon-removed"},
 	})
 }
 
@@ -41,14 +41,14 @@ func TestRemovedChartValues(t *testing.T) {
 	}
 	const webhook = `"{\"webhook\":{\"enabled\":true}}"`
 	run(t, []scenario{
-		{"left out", chart("web", webhook), edits(values+"null", version), "FAILS removal-ignored"},
+		{"left out", chart("web", webhook), edits(values+"null", version), "FAILS removal-ignored, WARNING unjudged-change"},
 		{"emptied", chart("web", webhook), edits(values + `"{}"`), "FAILS removal-ignored"},
 		{"always empty", chart("web", `"{}"`), edits(values + "null"), ""},
-		{"one is kept", chart("web", webhook), edits(values + `"{\"a\":1}"`), ""},
-		{"a new release", chart("web", webhook), edits(values+"null", `nodes.Chart.Release = "next"`), ""},
-		{"Karpenter's webhook, with its release", chart("karpenter-crd", webhook), edits(values+"null", version), ""},
+		{"one is kept", chart("web", webhook), edits(values + `"{\"a\":1}"`), "WARNING unjudged-change"},
+		{"a new release", chart("web", webhook), edits(values+"null", `nodes.Chart.Release = "next"`), "FAILS release-moved"},
+		{"Karpenter's webhook, with its release", chart("karpenter-crd", webhook), edits(values+"null", version), "WARNING unjudged-change"},
 		{"Karpenter's webhook alone", chart("karpenter-crd", webhook), edits(values + "null"), "FAILS removal-ignored"},
-		{"more than Karpenter's webhook", chart("karpenter-crd", `"{\"webhook\":{},\"a\":1}"`), edits(values+"null", version), "FAILS removal-ignored"},
+		{"more than Karpenter's webhook", chart("karpenter-crd", `"{\"webhook\":{},\"a\":1}"`), edits(values+"null", version), "FAILS removal-ignored, WARNING unjudged-change"},
 	})
 }
 
@@ -64,10 +64,10 @@ func TestAddonRoles(t *testing.T) {
 		{"the role is retained", with(retained), edits(noAssociations, noRole), "FAILS removal-ignored"},
 		{"preserved without its role", bound, edits(noAddon, noRole), "OUTAGE addon-role-removed"},
 		{"preserved without its IRSA role", with(noAssociations, `cluster.Cni.ServiceAccountRoleArn = {"Fn::GetAtt": ["Pods", "Arn"]}`), edits(noAddon, noRole), "OUTAGE addon-role-removed"},
-		{"preserved with its role", with(retained), edits(noAddon, noRole), ""},
-		{"uninstalled with its role", with(`cluster.Cni.PreserveOnDelete = null`, `cluster.Cni.AddonName = "adot"`), edits(noAddon, noRole), ""},
+		{"preserved with its role", with(retained), edits(noAddon, noRole), "WARNING addon-removed"},
+		{"uninstalled with its role", with(`cluster.Cni.PreserveOnDelete = null`, `cluster.Cni.AddonName = "adot"`), edits(noAddon, noRole), "WARNING addon-removed"},
 		{"an empty list is no role for the CNI", with(`cluster.Cni.PodIdentityAssociations = []`),
-			edits(`cluster.Role.ManagedPolicyArns = ["arn:aws:iam::aws:policy/AmazonEKSWorkerNodePolicy", "arn:aws:iam::aws:policy/AmazonEC2ContainerRegistryPullOnly"]`), "OUTAGE node-policy-removed"},
+			edits(`cluster.Role.ManagedPolicyArns = ["arn:aws:iam::aws:policy/AmazonEKSWorkerNodePolicy", "arn:aws:iam::aws:policy/AmazonEC2ContainerRegistryPullOnly"]`), "OUTAGE node-policy-removed, WARNING permissions-removed"},
 	})
 }
 
@@ -84,7 +84,7 @@ func TestLogGroups(t *testing.T) {
 	run(t, []scenario{
 		{"removed", edits(group), edits(noGroup), "OUTAGE log-group-removed"},
 		{"retained", edits(group, `cluster.Resources.Logs.DeletionPolicy = "RetainExceptOnCreate"`), edits(noGroup), ""},
-		{"another group is removed", edits(group, `cluster.Logs.LogGroupName = "/aws/eks/other/cluster"`), edits(noGroup), ""},
+		{"another group is removed", edits(group, `cluster.Logs.LogGroupName = "/aws/eks/other/cluster"`), edits(noGroup), "WARNING unjudged-removal"},
 		{"removed with its cluster", edits(group, noNodes, `cluster.Entry = null`), edits(noGroup, `cluster.Cluster = null`), "OUTAGE cluster-removed"},
 		{"a new logical id", edits(group), edits(`cluster.Logs -> Moved`), "FAILS log-group-exists"},
 		{"added to a cluster that logs", edits(logging), edits(group), "FAILS log-group-exists"},

@@ -2,6 +2,7 @@
 package reference_test
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -35,7 +36,10 @@ func tables() map[string]string {
 		row(string(rule.Subject), "Id | Kind | Raised for", "`"+rule.ID+"`", rule.Kind(), rule.Doc)
 	}
 	for _, rule := range hazards.Rules() {
-		row("Findings", "Id | Severity | Change", "`"+rule.ID+"`", rule.Severity, rule.Change)
+		row("Findings", "Id | Severity | At stake | Change", "`"+rule.ID+"`", rule.Severity, cmp.Or(string(rule.AtStake), "Depends on the resource"), rule.Change)
+	}
+	for _, limit := range hazards.Limits {
+		row("Limits of EKS", "Limit | Finding | Source", limit.What, code(limit.Rule.ID), limit.Source)
 	}
 	for _, addon := range catalog.Addons {
 		row("Catalogue", "Add-on | Namespace | Service account | Suggested policy | Runs", "`"+addon.Name+"`", code(addon.Namespace), code(addon.ServiceAccount()),

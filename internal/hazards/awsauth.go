@@ -1,0 +1,70 @@
+package hazards
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/ekskit/ekskit/internal/cfn"
+)
+
+func (o *object) isAWSAuth() bool { return o.name == "aws-auth" && o.group == "" }
+
+// isStillRead reports whether the cluster may read aws-auth after the deploy.
+func (o *object) isStillRead() bool {
+	cluster := o.manifest.cluster()
+	return cluster == nil || cluster.counterpart == nil || cluster.counterpart.readsAWSAuth()
+}
+
+func (c *comparison) awsAuthRemoved(old *object) {
+	if old.isStillRead() {
+		c.reportFor(access, installRemovedRule, Outage, old.manifest.place, "The ConfigMap aws-auth is deleted, which cuts off the nodes and people that have no access entry.",
+			"Give each an access entry, and move the cluster to API authentication first.")
+	}
+}
+
+// awsAuthUpdated reports lost mappings, and returns the paths that it has not judged.
+func (c *comparison) awsAuthUpdated(old, updated *object, paths []string) []string {
+	return slices.DeleteFunc(paths, func(path string) bool {
+		before, after := mappings(old.Get(path)), mappings(updated.Get(path))
+		if !isUnder(path, []string{"data"}) || before.Kind() != cfn.List || after.Kind() != cfn.List {
+			return false
+		}
+		var people []string
+		for _, mapping := range cfn.Lost(before, after) {
+			arn := mapping.Field("rolearn").String() + mapping.Field("userarn").String()
+			switch isNode := slices.Contains(mapping.Field("groups").Strings(), "system:nodes"); {
+			case !old.isStillRead() || updated.manifest.hasEntryFor(arn):
+			case isNode && updated.manifest.hasGroupUnder(arn):
+				c.report(accessEntryRemovedRule, Outage, updated.manifest.place, fmt.Sprintf("The mapping of %s leaves aws-auth or changes, which cuts off the nodes that run under that role.", short(arn)),
+					"Keep the mapping, or give the role an access entry first.")
+			case arn == "":
+				people = append(people, mapping.String())
+			default:
+				people = append(people, arn)
+			}
+		}
+		if len(people) > 0 {
+			c.report(accessRemovedRule, Warning, updated.manifest.place, fmt.Sprintf("The mapping of %s leaves aws-auth or changes, so whoever uses it may lose access to the cluster.", listed(people)), accessSteps)
+		}
+		return true
+	})
+}
+
+// mappings reads one key of aws-auth, which holds a list as JSON or YAML.
+func mappings(text cfn.Value) cfn.Value {
+	if text.IsAbsent() {
+		return cfn.ListOf()
+	}
+	return text.Document()
+}
+
+// aws-auth names a role without its path.
+func (r *resource) principalName() string { return r.clusterKey() + " " + roleName(r.principalArn()) }
+
+func (r *resource) hasEntryFor(arn string) bool {
+	return arn != "" && len(r.stack.side.all(entryKind, "role", (*resource).principalName, r.clusterKey()+" "+roleName(arn))) > 0
+}
+
+func (r *resource) hasGroupUnder(arn string) bool {
+	return len(r.stack.side.all(nodegroupKind, "role", (*resource).principalName, r.clusterKey()+" "+roleName(arn))) > 0
+}

@@ -1,0 +1,47 @@
+package hazards
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/ekskit/ekskit/internal/catalog"
+)
+
+var (
+	releaseMovedRule = declare("release-moved", "Fails", workloads, "A Helm chart gets another release name, namespace or cluster")
+	chartRemovedRule = declare("chart-removed", "Warning", varies, "A Helm release is uninstalled")
+)
+
+const karpenterCRDChart = "karpenter-crd"
+
+func (r *resource) namespace() string { return cmp.Or(r.text("Namespace"), "default") }
+
+func (c *comparison) charts() {
+	for _, old := range c.installsOf(chartKind) {
+		switch updated := old.counterpart; {
+		case c.isUninstalled(old):
+			c.chartRemoved(old)
+		case updated != nil && old.installed() != updated.installed():
+			old.settled = true
+			c.report(releaseMovedRule, Fails, updated.place,
+				fmt.Sprintf("The change to %s installs a second release, and leaves %s running in %s with nothing to manage it. Helm refuses the second if both have a cluster-wide object of one name.",
+					listed(old.changed("Release", "Namespace", "ClusterName")), short(old.text("Release")), short(old.namespace())),
+				"Undo the change. To move for good, remove the chart in one deploy and add it in the next, after checking what uninstalling it deletes.")
+		case updated != nil:
+			old.judge("Namespace") // at most, it is now spelled out
+		}
+	}
+}
+
+func (c *comparison) chartRemoved(old *resource) {
+	const steps = "To keep it running, deploy a removal policy of Retain first."
+	switch old.settled = true; {
+	case old.isRetained():
+	case old.text("Chart") == karpenterCRDChart:
+		c.report(poolRemovedRule, Outage, old.place, "Karpenter's CRDs are uninstalled. That deletes every NodePool and NodeClaim, and so terminates or orphans all of Karpenter's nodes.", poolSteps)
+	case old.text("Chart") == catalog.Karpenter.Name, old.text("Chart") == catalog.Autoscaler.Name:
+		c.reportFor(nodes, chartRemovedRule, Warning, old.place, fmt.Sprintf("The Helm release %s is uninstalled, so it no longer adds or replaces nodes.", short(old.text("Release"))), steps)
+	default:
+		c.reportFor(workloads, chartRemovedRule, Warning, old.place, fmt.Sprintf("The Helm release %s is uninstalled, with all the objects in it.", short(old.text("Release"))), steps)
+	}
+}

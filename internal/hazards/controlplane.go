@@ -1,0 +1,147 @@
+package hazards
+
+import (
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"github.com/ekskit/ekskit/internal/assembly"
+	"github.com/ekskit/ekskit/internal/cfn"
+	"github.com/ekskit/ekskit/internal/contract"
+	"github.com/ekskit/ekskit/internal/values"
+)
+
+var (
+	clusterNetworkRule     = declare("cluster-network-changed", "Fails", theCluster, "A cluster moves to another VPC, or its subnets to another set of zones")
+	endpointRestrictedRule = declare("endpoint-restricted", "Warning", access, "The public or private endpoint is turned off, or the public one admits fewer addresses")
+)
+
+const (
+	subnetsPath       = "ResourcesVpcConfig.SubnetIds"
+	publicAccessPath  = "ResourcesVpcConfig.EndpointPublicAccess"
+	privateAccessPath = "ResourcesVpcConfig.EndpointPrivateAccess"
+	publicCIDRsPath   = "ResourcesVpcConfig.PublicAccessCidrs"
+)
+
+// keepsItsNetwork reports a move that EKS refuses, and returns false after one.
+func (c *comparison) keepsItsNetwork(old, updated *resource) bool {
+	refuse := func(cause string) bool {
+		c.report(clusterNetworkRule, Fails, updated.place, cause, newClusterSteps)
+		return false
+	}
+	for _, vpcOf := range []func(*resource) string{(*resource).subnetsVpc, (*resource).publishedVpc} {
+		if was, is := vpcOf(old), vpcOf(updated); was != "" && is != "" && was != is {
+			return refuse(fmt.Sprintf("The VPC of %s is replaced or exchanged, and EKS never moves a cluster to another VPC.", old.title()))
+		}
+	}
+	was, is := old.zones(), updated.zones()
+	switch old.judge(subnetsPath); {
+	case slices.Equal(sortedSet(old.get(subnetsPath).Strings()), sortedSet(updated.get(subnetsPath).Strings())):
+	case was == nil || is == nil:
+		c.reportFor(theCluster, unjudgedChangeRule, Warning, updated.place,
+			fmt.Sprintf("The subnets of %s change, and the templates do not show their zones. The deploy fails unless they are in the same VPC and the same set of zones.", old.title()),
+			"Check both lists with `aws ec2 describe-subnets`.")
+	case !slices.Equal(was, is):
+		return refuse(fmt.Sprintf("The subnets of %s move to another set of zones, and EKS keeps a cluster in the zones that it was created in.", old.title()))
+	}
+	return true
+}
+
+func (r *resource) subnetsVpc() string {
+	for _, id := range r.get(subnetsPath).Strings() {
+		if subnet := r.stack.side.withRef(r.stack, subnetKind, id); subnet != nil {
+			return subnet.text("VpcId")
+		}
+	}
+	return ""
+}
+
+func (r *resource) publishedVpc() string {
+	if export := r.stack.side.Export(r.Stack, contract.VPC.Name(r.ref())); export != nil && export.Stack == r.Stack {
+		return export.Value().String()
+	}
+	return ""
+}
+
+// zones returns the set of zones of a cluster's subnets, or nil unless the templates show all of them.
+func (r *resource) zones() (zones []string) {
+	for _, id := range r.get(subnetsPath).Strings() {
+		zone := r.stack.zoneOf(id)
+		if zone == "" {
+			return sortedSet(values.Decode[[]string](assembly.Object(r.Stack.Template["Metadata"])[contract.ZonesKey(r.ref())]))
+		}
+		zones = append(zones, zone)
+	}
+	return sortedSet(zones)
+}
+
+// zoneOf reads a subnet's zone from its resource, or else from the parameter that publishes the node subnets of a zone.
+func (s *stack) zoneOf(subnetID string) string {
+	if subnet := s.side.withRef(s, subnetKind, subnetID); subnet != nil {
+		return subnet.text("AvailabilityZone") + subnet.text("AvailabilityZoneId")
+	}
+	if s.zones == nil {
+		s.zones = map[string]string{}
+		for _, r := range s.resources {
+			_, entry, _ := contract.Parse(r.text("Name"))
+			if _, zone, zonal := entry.Zone(); zonal && r.Type == parameterKind {
+				for id := range strings.SplitSeq(r.text("Value"), ",") {
+					s.zones[id] = zone
+				}
+			}
+		}
+	}
+	return s.zones[subnetID]
+}
+
+func (c *comparison) endpoint(old, updated *resource) {
+	paths := []string{publicAccessPath, privateAccessPath, publicCIDRsPath}
+	if slices.ContainsFunc(paths[:2], func(path string) bool {
+		return old.get(path).Kind() == cfn.Unknown || updated.get(path).Kind() == cfn.Unknown
+	}) {
+		return
+	}
+	old.judge(paths...)
+	isPublic := func(r *resource) bool { return r.text(publicAccessPath) != "false" }
+	isPrivate := func(r *resource) bool { return r.text(privateAccessPath) == "true" }
+	cause := ""
+	switch excluded := excludedRanges(old.get(publicCIDRsPath), updated.get(publicCIDRsPath)); {
+	case isPublic(old) && !isPublic(updated):
+		cause = "The public endpoint is turned off. People, pipelines and kubectl functions outside the VPC can no longer reach the cluster."
+	case isPrivate(old) && !isPrivate(updated):
+		cause = "The private endpoint is turned off. Nodes and kubectl functions must then reach the public one, from an address that it admits."
+	case isPublic(old) && isPublic(updated) && len(excluded) > 0:
+		cause = fmt.Sprintf("The public endpoint no longer admits all of %s. That can cut off people, pipelines and kubectl functions outside the VPC.", listed(excluded))
+	default:
+		return
+	}
+	c.report(endpointRestrictedRule, Warning, updated.place, cause, "Give each of them a way in first, such as kubectl.Props.InVpc for charts and manifests.")
+}
+
+// excludedRanges returns the blocks that an allow list no longer covers. No list admits anyone.
+func excludedRanges(before, after cfn.Value) (excluded []string) {
+	if len(after.Items()) == 0 {
+		return nil
+	}
+	if len(before.Items()) == 0 {
+		before = cfn.TextOf("0.0.0.0/0")
+	}
+	admitted := map[netip.Prefix]bool{}
+	for _, block := range after.Strings() {
+		if prefix, err := netip.ParsePrefix(block); err == nil {
+			admitted[prefix.Masked()] = true
+		}
+	}
+	for _, block := range cfn.Lost(before, after) {
+		prefix, _ := netip.ParsePrefix(block.String()) // an unknown one has no bits, and so is excluded
+		covered := false
+		for bits := range prefix.Bits() + 1 {
+			covered = covered || admitted[netip.PrefixFrom(prefix.Addr(), bits).Masked()]
+		}
+		if !covered {
+			excluded = append(excluded, block.String())
+		}
+	}
+	return excluded
+}

@@ -1,0 +1,214 @@
+package hazards
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// reliance says why a resource matters to a cluster.
+type reliance struct {
+	// root is the part of a cluster that depends on the resource, and via the next resource on the way to it.
+	root, via *resource
+	// loose marks what is only named in a policy, a chart or a manifest, such as an application's bucket. Its loss
+	// matters, and its settings do not.
+	loose bool
+}
+
+func (r *resource) isNeeded() bool { return r.reliance != nil && !r.reliance.loose }
+
+// attachments lists the resources that point at what they serve, with the properties that do so.
+var attachments = map[string][]string{
+	routeKind:                               {"RouteTableId"},
+	"AWS::EC2::SubnetRouteTableAssociation": {"SubnetId"},
+	"AWS::EC2::SubnetNetworkAclAssociation": {"SubnetId"},
+	"AWS::EC2::SubnetCidrBlock":             {"SubnetId"},
+	"AWS::EC2::NetworkAclEntry":             {"NetworkAclId"},
+	"AWS::EC2::SecurityGroupIngress":        {"GroupId", "SourceSecurityGroupId"},
+	"AWS::EC2::SecurityGroupEgress":         {"GroupId"},
+	"AWS::EC2::TransitGatewayAttachment":    {"VpcId"},
+	"AWS::EC2::TransitGatewayVpcAttachment": {"VpcId"},
+	"AWS::EC2::VPCCidrBlock":                {"VpcId"},
+	"AWS::EC2::VPCDHCPOptionsAssociation":   {"VpcId"},
+	"AWS::EC2::VPCEndpoint":                 {"VpcId"},
+	"AWS::EC2::VPCGatewayAttachment":        {"VpcId"},
+
+	"AWS::EC2::TransitGatewayRoute":                 {"TransitGatewayAttachmentId"},
+	"AWS::EC2::TransitGatewayRouteTableAssociation": {"TransitGatewayAttachmentId"},
+	"AWS::EC2::TransitGatewayRouteTablePropagation": {"TransitGatewayAttachmentId"},
+
+	"AWS::Route53Resolver::FirewallRuleGroupAssociation": {"VpcId"},
+	"AWS::Route53Resolver::ResolverRuleAssociation":      {"VPCId"},
+
+	profileKind:                           {"Roles"},
+	"AWS::IAM::OIDCProvider":              {"Url"},
+	"Custom::AWSCDKOpenIdConnectProvider": {"Url"},
+
+	"AWS::AutoScaling::LifecycleHook":   {"AutoScalingGroupName"},
+	"AWS::AutoScaling::ScalingPolicy":   {"AutoScalingGroupName"},
+	"AWS::AutoScaling::ScheduledAction": {"AutoScalingGroupName"},
+	"AWS::AutoScaling::WarmPool":        {"AutoScalingGroupName"},
+
+	"AWS::EFS::AccessPoint": {"FileSystemId"},
+	"AWS::EFS::MountTarget": {"FileSystemId"},
+	"AWS::Events::Rule":     {"Targets"},
+	"AWS::KMS::Alias":       {"TargetKeyId"},
+	"AWS::S3::BucketPolicy": {"Bucket"},
+	"AWS::SQS::QueuePolicy": {"Queues"},
+}
+
+// rolePaths lists the properties that may name a role by a literal ARN.
+var rolePaths = []string{"RoleArn", "NodeRole", "PrincipalArn", "PodExecutionRoleArn", "ServiceAccountRoleArn", associationsPath + ".*.RoleArn", "ComputeConfig.NodeRoleArn"}
+
+func isOfEKS(kind string) bool { return hasAnyPrefix(kind, "AWS::EKS::", "Custom::AWSCDK-EKS-") }
+
+// isRoot reports whether a resource is a part of a cluster, or serves one in a way that no reference shows.
+func (r *resource) isRoot() bool {
+	switch {
+	case isOfEKS(r.Type):
+		return true
+	case r.Type == roleKind:
+		return r.isForServiceAccounts()
+	case r.Type == logGroupKind:
+		return strings.HasPrefix(r.text("LogGroupName"), "/aws/eks/")
+	case slices.Contains(policyKinds, r.Type):
+		return isKarpenters(r.get("PolicyDocument")) || strings.Contains(r.text("Roles"), "ekskit:") // a node role of another app
+	case r.Type == scalingKind, strings.HasPrefix(r.Type, "AWS::EC2::"):
+		return len(r.discoveryTags()) > 0
+	}
+	return false
+}
+
+func (r *resource) isForServiceAccounts() bool {
+	trust := r.text("AssumeRolePolicyDocument")
+	return strings.Contains(trust, "system:serviceaccount:") || strings.Contains(trust, "oidc.eks.") || strings.Contains(trust, "OpenIdConnectIssuer")
+}
+
+// discoveryTags returns the keys of the tags by which controllers find a resource.
+func (r *resource) discoveryTags() []string {
+	return slices.DeleteFunc(r.tags().Keys(), func(key string) bool {
+		return !hasAnyPrefix(key, "karpenter.sh/discovery", "kubernetes.io/cluster/", "kubernetes.io/role/", "k8s.io/cluster-autoscaler/") || strings.Contains(key, "/node-template/")
+	})
+}
+
+// traceDependencies marks all that the side's clusters, nodes and controllers depend on, each by its shortest way.
+func (s *side) traceDependencies() {
+	attached := map[*resource][]*resource{}
+	lostStacks := map[*stack]bool{}
+	for _, r := range s.resources {
+		for _, use := range r.Uses() {
+			if slices.Contains(attachments[r.Type], use.Property) {
+				attached[s.resourceOf[use.Resource]] = append(attached[s.resourceOf[use.Resource]], r)
+			}
+		}
+		lostStacks[r.stack] = lostStacks[r.stack] || r.lost
+	}
+	roots := slices.DeleteFunc(slices.Clone(s.resources), func(r *resource) bool {
+		return !r.isRoot() || r.clusterIsLost() || !isOfEKS(r.Type) && lostStacks[r.stack]
+	})
+	rank := map[string]int{clusterKind: -3, nodegroupKind: -2, scalingKind: -2, fargateKind: -2}
+	slices.SortStableFunc(roots, func(a, b *resource) int { return cmp.Compare(rank[a.Type], rank[b.Type]) })
+
+	var queue, looseQueue []*resource
+	for _, root := range roots {
+		// What only a removed or replaced root needs goes with it, and that root's finding covers it.
+		if root.reliance = (&reliance{root: root}); root.stays() || s.isAfter {
+			queue = append(queue, root)
+		}
+	}
+	for len(queue)+len(looseQueue) > 0 {
+		if len(queue) == 0 {
+			queue, looseQueue = looseQueue, nil
+		}
+		from := queue[0]
+		queue = queue[1:]
+		visit := func(r *resource, loose bool) {
+			loose = loose || from.reliance.loose
+			if r == nil || r.reliance != nil && (loose || !r.reliance.loose) {
+				return
+			}
+			if r.reliance = (&reliance{from.reliance.root, from, loose}); loose {
+				looseQueue = append(looseQueue, r)
+			} else {
+				queue = append(queue, r)
+			}
+		}
+		from.eachDependency(visit)
+		for _, r := range attached[from] {
+			visit(r, false)
+		}
+	}
+}
+
+func (r *resource) eachDependency(visit func(needed *resource, loose bool)) {
+	s := r.stack.side
+	for _, use := range r.Uses() {
+		// A custom resource's provider matters only during a deploy.
+		if use.Property != "ServiceToken" && use.Property != "Tags" && use.Property != "Metadata" {
+			visit(s.resourceOf[use.Resource], r.namesLoosely(use.Property))
+		}
+	}
+	if r.Type == roleKind {
+		for _, p := range s.policiesOn(r.stack, r.ref()) {
+			visit(p.owner, false)
+		}
+	}
+	if r.Type == nodegroupKind {
+		visit(r.launchTemplate(), false)
+	}
+	for _, path := range rolePaths {
+		for _, arn := range r.get(path).Strings() {
+			visit(s.roleWithArn(r.stack, arn), r.namesLoosely(path))
+			for _, p := range s.policiesOn(r.stack, roleName(arn)) { // the role itself may be out of sight
+				visit(p.owner, r.namesLoosely(path))
+			}
+		}
+	}
+}
+
+func (r *resource) namesLoosely(property string) bool {
+	switch r.Type {
+	case chartKind, manifestKind, patchKind:
+		return true
+	case entryKind:
+		return !r.isNodeEntry()
+	case roleKind:
+		return property == "Policies" || property == "AssumeRolePolicyDocument" && !r.isForServiceAccounts()
+	}
+	// Karpenter's policy is the only sign that it reads its queue.
+	return strings.Contains(property, "Policy") && !isKarpenters(r.get(property)) || property == "Roles" && r.Type != profileKind
+}
+
+// stake returns what is lost with a resource that has a reliance.
+func (r *resource) stake() Stake {
+	switch kind := r.Type; {
+	case kind == clusterKind:
+		return theCluster
+	case kind == addonKind:
+		return addonStake(r.text("AddonName"))
+	case holdsData(kind), hasAnyPrefix(kind, "AWS::EFS::", "AWS::FSx::"):
+		return storage
+	case hasAnyPrefix(kind, nodegroupKind, templateKind, "AWS::AutoScaling::", "AWS::EC2::KeyPair", "AWS::EC2::PlacementGroup", "AWS::EC2::CapacityReservation"),
+		strings.HasSuffix(kind, "FargateProfile"):
+		return nodes
+	case hasAnyPrefix(kind, "AWS::EC2::", "AWS::ElasticLoadBalancingV2::", "AWS::Route53"):
+		return network
+	case kind == logGroupKind:
+		return logs
+	case r.reliance != nil && r.reliance.root.isKarpentersPolicy() && !strings.HasPrefix(kind, "AWS::IAM::"):
+		return nodes
+	case hasAnyPrefix(kind, "AWS::IAM::", entryKind, podRoleKind, "AWS::EKS::IdentityProviderConfig"):
+		return access
+	case r.reliance != nil && r.reliance.root != r:
+		return r.reliance.root.stake()
+	}
+	return workloads
+}
+
+func holdsData(kind string) bool {
+	return slices.Contains([]string{
+		"AWS::EFS::FileSystem", "AWS::FSx::FileSystem", "AWS::FSx::Volume", "AWS::EC2::Volume", "AWS::S3::Bucket", "AWS::ECR::Repository",
+		"AWS::RDS::DBCluster", "AWS::RDS::DBInstance", "AWS::DocDB::DBCluster", "AWS::DynamoDB::Table", "AWS::DynamoDB::GlobalTable",
+		"AWS::OpenSearchService::Domain", "AWS::MSK::Cluster",
+	}, kind)
+}

@@ -1,0 +1,83 @@
+package hazards
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/ekskit/ekskit/internal/cfn"
+)
+
+var identityChangedRule = declare("identity-changed", "Warning", access, "A service account loses its IAM role, or moves to another one")
+
+const (
+	associationsPath = "PodIdentityAssociations"
+	irsaRolePath     = "ServiceAccountRoleArn"
+	restartSteps     = "Check that the pods keep the permissions that they need, and restart them after the deploy."
+)
+
+func (r *resource) hasAssociations() bool { return len(r.get(associationsPath).Items()) > 0 }
+
+// podRoles returns the role of an association, or those of an add-on, as far as the side defines them.
+func (r *resource) podRoles() (roles []*resource) {
+	arns := slices.Concat(r.get("RoleArn").Strings(), r.get(associationsPath+".*.RoleArn").Strings())
+	if len(arns) == 0 { // an association wins over an IRSA role
+		arns = r.get(irsaRolePath).Strings()
+	}
+	for _, arn := range arns {
+		if role := r.stack.side.roleWithArn(r.stack, arn); role != nil {
+			roles = append(roles, role)
+		}
+	}
+	return roles
+}
+
+// stopsTrusting reports whether those who assume a role today may be unable to after the deploy.
+func (r *resource) stopsTrusting() bool {
+	return r.isDeleted() || r.counterpart != nil && len(r.changed(trustPath)) > 0
+}
+
+// settleRoles marks the deleted roles of an identity that has a finding.
+func (r *resource) settleRoles() {
+	for _, role := range r.podRoles() {
+		role.settled = role.settled || role.isDeleted()
+	}
+}
+
+func (c *comparison) podIdentities() {
+	for _, old := range c.installsOf(podRoleKind) {
+		account := short(old.text("Namespace") + "/" + old.text("ServiceAccount"))
+		switch {
+		case c.isUninstalled(old):
+			if old.settled = true; old.isRetained() {
+				continue
+			}
+			c.report(identityChangedRule, Warning, old.place, fmt.Sprintf("The pod identity of %s is deleted, and the pods that use it lose their AWS credentials.", account),
+				"Stop those pods, or give them another identity and restart them, in an earlier deploy.")
+		case old.stays() && len(old.changed("RoleArn")) > 0:
+			old.judge("RoleArn")
+			c.report(identityChangedRule, Warning, old.counterpart.place, fmt.Sprintf("The pods of %s move to another role. Until they renew their credentials, they use the old one.", account), restartSteps)
+		default:
+			continue
+		}
+		old.settleRoles()
+	}
+	for _, old := range c.before.byKind[roleKind] {
+		if !old.settled && old.reliance != nil && old.isForServiceAccounts() && old.isDeleted() && old.collision() == nil {
+			old.settled = true
+			c.report(identityChangedRule, Warning, old.place, "This role for a service account is deleted or replaced, and the pods that are annotated with its ARN lose their AWS credentials.", restartSteps)
+		}
+	}
+}
+
+func (c *comparison) addonRoles(old, updated *resource) {
+	var lost []string
+	for _, path := range []string{associationsPath, irsaRolePath} {
+		if !slices.Contains(old.judged, path) && len(cfn.Lost(old.get(path), updated.get(path))) > 0 {
+			lost = append(lost, path)
+		}
+	}
+	if old.judge(associationsPath, irsaRolePath); len(lost) > 0 {
+		old.settleRoles()
+		c.report(identityChangedRule, Warning, updated.place, fmt.Sprintf("The pods of %s lose their role or move to another, by the change to %s.", old.title(), listed(lost)), restartSteps)
+	}
+}
