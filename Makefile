@@ -21,7 +21,7 @@ HELM_4 := .tools/helm4/bin/helm
 GO_MODULES := . test/e2e test/release
 SLOWEST_TESTS := ^Test(EveryStringPropTakesAPlaceholder|RandomPropsAreRefusedOrSynthesize|ConsumersNeverChangeTheProducer|EverySingleEditOfANodegroupDeploys|NilNeverPanics)$$
 
-.PHONY: synth test test-slowest test-others snapshots e2e release-checks baseline bench lint clean
+.PHONY: synth test test-slowest test-others snapshots e2e release-checks cfnspec baseline bench lint clean
 
 synth: $(CDK)
 	$(CDK) --no-notices synth --quiet
@@ -47,6 +47,9 @@ e2e: $(CDK) $(PYTHON_TOOLS) $(SIMULATOR) $(KUBERNETES) $(KUBECTL) $(HELM_3) $(HE
 
 release-checks: $(CDK)
 	go test -C test/release -count=1 -timeout 30m ./...
+
+cfnspec: $(PYTHON_TOOLS)
+	.tools/python/bin/python internal/cfnspec/generate.py > internal/cfnspec/types.tsv
 
 baseline:
 	UPDATE_BASELINE=1 go test -C test/release -count=1 -run 'TestAPIKeepsItsBaseline|TestLibraryUpgradeAlone' .

@@ -106,6 +106,10 @@ func (r *resource) title() string {
 		return "the pod identity of " + short(r.text("Namespace")+"/"+r.text("ServiceAccount"))
 	case r.Type == nodegroupKind:
 		return "the nodegroup " + r.ID
+	case r.Type == entryKind && r.isNodeEntry():
+		return "the nodes' access entry " + r.ID
+	case len(r.objects()) > 0:
+		return "the " + r.objects()[0].title()
 	}
 	return fmt.Sprintf("%s (%s)", r.ID, r.DeclaredType)
 }

@@ -81,26 +81,28 @@ func TestRemovingClusterProps(t *testing.T) {
 		"CNI disabled": cni(eks.CoreAddon{Disabled: true}),
 		"Windows":      cluster(eks.ClusterProps{Windows: true}),
 		"CNI reset":    cni(eks.CoreAddon{Configuration: "{}"}),
-		"harmless": cluster(eks.ClusterProps{
-			Tags: map[string]string{"a": "b"}, PermissionsBoundary: "arn:aws:iam::111122223333:policy/Boundary", RoleManagedPolicies: []string{"AmazonEKSVPCResourceController"},
-			DeletionProtection: true, UpgradePolicy: eks.StandardSupport, Logs: eks.ControlPlaneLogs{RetentionDays: eks.KeepForever, Disabled: true},
+		"harmless":     cluster(eks.ClusterProps{Tags: map[string]string{"a": "b"}, DeletionProtection: true, UpgradePolicy: eks.StandardSupport}),
+		"undone by removal": cluster(eks.ClusterProps{
+			PermissionsBoundary: "arn:aws:iam::111122223333:policy/Boundary", RoleManagedPolicies: []string{"AmazonEKSVPCResourceController"},
+			Logs: eks.ControlPlaneLogs{RetentionDays: eks.KeepForever, Disabled: true},
 		}),
 	}, []step{
 		{"limited", "default", "FAILS removal-refused", naming("PublicAccessCidrs", "0.0.0.0/0")},
-		{"limited", "private", "FAILS removal-refused", naming("Keep PublicCIDRs")},
+		{"limited", "private", "FAILS removal-refused, WARNING endpoint-restricted", naming("Keep PublicCIDRs")},
 		{"limited", "open v4", "", nil},
 		{"groups", "default", "WARNING removal-unconfirmed", naming("SecurityGroupIds", "[]")},
-		{"groups", "no groups", "", nil},
+		{"groups", "no groups", "WARNING unjudged-change", nil},
 		{"CNI role", "default", "OUTAGE removal-ignored", naming("[]", "ClearPodIdentities")},
-		{"CNI role", "CNI cleared", "", nil},
+		{"CNI role", "CNI cleared", "WARNING identity-changed", nil},
 		{"CNI cleared", "default", "", nil},
 		{"CNI role", "CNI disabled", "OUTAGE addon-role-removed", naming("ClearPodIdentities")},
-		{"CNI cleared", "CNI disabled", "", nil},
-		{"Windows", "default", "FAILS removal-ignored", naming(`"{}"`, "CoreAddons")},
-		{"Windows", "CNI reset", "", nil},
+		{"CNI cleared", "CNI disabled", "WARNING addon-removed", nil},
+		{"Windows", "default", "FAILS removal-ignored, WARNING permissions-removed", naming(`"{}"`, "CoreAddons")},
+		{"Windows", "CNI reset", "WARNING permissions-removed, WARNING unjudged-change", nil},
 		{"CNI reset", "default", "", nil},
 		{"harmless", "default", "", nil},
 		{"default", "harmless", "", nil},
+		{"undone by removal", "default", "WARNING logs-reduced, WARNING unjudged-change, WARNING permissions-removed, WARNING unjudged-change", naming("90 days", "PermissionsBoundary")},
 	})
 	assert.Equal(t, []string{"0.0.0.0/0", "::/0"}, templates["open"].One(t, "EKS::Cluster").List("ResourcesVpcConfig.PublicAccessCidrs"))
 	assert.Equal(t, "[]", templates["CNI cleared"].One(t, "EKS::Addon", "VpcCni").JSON("PodIdentityAssociations"))
@@ -146,12 +148,12 @@ func TestRemovingAddonProps(t *testing.T) {
 	}, []step{
 		{"new role", "default", "OUTAGE removal-ignored", naming("ClearPodIdentities")},
 		{"existing role", "default", "FAILS removal-ignored", naming("ClearPodIdentities")},
-		{"new role", "existing role", "", nil},
-		{"new role", "IRSA", "OUTAGE removal-ignored", naming("trust policy")},
+		{"new role", "existing role", "WARNING identity-changed", nil},
+		{"new role", "IRSA", "OUTAGE removal-ignored, WARNING unjudged-change", naming("trust policy")},
 		{"new role", "IRSA by ARN", "OUTAGE removal-ignored", nil},
-		{"new role", "IRSA, cleared", "", nil},
-		{"IRSA", "new role", "", nil},
-		{"IRSA", "default", "WARNING removal-unconfirmed", naming("ServiceAccountRoleArn", "node role")},
+		{"new role", "IRSA, cleared", "WARNING identity-changed, WARNING unjudged-change", nil},
+		{"IRSA", "new role", "WARNING identity-changed, WARNING unjudged-change", nil},
+		{"IRSA", "default", "WARNING removal-unconfirmed, WARNING identity-changed", naming("ServiceAccountRoleArn", "node role")},
 		{"IRSA by ARN", "default", "WARNING removal-unconfirmed", nil},
 		{"configured", "default", "FAILS removal-ignored", naming("ConfigurationValues", `"{}"`)},
 		{"harmless", "default", "", nil},
@@ -219,9 +221,9 @@ func TestRemovingAccessEntryProps(t *testing.T) {
 			entry(s, eks.AccessEntryProps{}).CfnAccessEntry().AddPropertyOverride(jsii.String("AccessPolicies"), []string{})
 		},
 	}, []step{
-		{"named", "default", "", nil},
+		{"named", "default", "WARNING access-removed, WARNING unjudged-change", nil},
 		{"viewer", "default", "WARNING removal-unconfirmed", naming("AccessPolicies", "[]")},
-		{"viewer", "revoked", "", nil},
+		{"viewer", "revoked", "WARNING access-removed", nil},
 	})
 }
 
@@ -246,8 +248,8 @@ func TestRemovingChartValues(t *testing.T) {
 	}, []step{
 		{"set", "none", "FAILS removal-ignored", naming("Values", "Keep one value")},
 		{"set", "empty", "FAILS removal-ignored", nil},
-		{"set", "reset", "", nil},
-		{"Karpenter 1.0", "Karpenter 1.1", "", nil},
+		{"set", "reset", "WARNING unjudged-change", nil},
+		{"Karpenter 1.0", "Karpenter 1.1", "WARNING unjudged-change", naming("change to Values.replicas in")},
 	})
 }
 
@@ -278,8 +280,8 @@ func TestClearingTheCNIsRoleNeedsThePolicyOnTheNodes(t *testing.T) {
 		"own role": cluster(eks.CoreAddons{VpcCNIRole: true}, true), "nothing": cluster(cleared, true), "node role": cluster(cleared, false),
 		"a comment": cluster(eks.CoreAddons{KubeProxy: eks.CoreAddon{Configuration: "# none yet\n"}}, false), "defaults": cluster(eks.CoreAddons{}, false),
 	}, []step{
-		{"own role", "nothing", "OUTAGE node-policy-removed", naming("gives up its own role")},
-		{"own role", "node role", "", nil},
+		{"own role", "nothing", "OUTAGE node-policy-removed, WARNING identity-changed", naming("gives up its own role")},
+		{"own role", "node role", "WARNING identity-changed", nil},
 		{"a comment", "defaults", "", nil},
 	})
 }
