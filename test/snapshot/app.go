@@ -29,7 +29,7 @@ func NewApp(t testing.TB) awscdk.App {
 	if err != nil {
 		t.Fatalf("snapshot: %v", err)
 	}
-	visited.Store(folderFor(t.Name()), true)
+	noteRun(t)
 	lockKernel(t)
 	return awscdk.NewApp(&awscdk.AppProps{Context: &context, Outdir: jsii.String(t.TempDir())})
 }

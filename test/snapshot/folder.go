@@ -2,136 +2,97 @@ package snapshot
 
 import (
 	"errors"
-	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/ekskit/ekskit/internal/assembly"
-	"github.com/ekskit/ekskit/internal/text"
+	"sync"
 )
 
 // folder holds the snapshots of one test. Its subfolders belong to subtests.
 type folder string
 
-var (
-	root     = filepath.Join("testdata", "snapshots")
-	unsafeIn = regexp.MustCompile(`[^\p{L}\p{N}_-]`)
-)
+var root = folder(filepath.Join("testdata", "snapshots"))
 
-// fileName keeps a name that every file system and Go module takes. Any other gets a hash, which keeps names apart.
-func fileName(name string) string {
-	if safe := text.Cut(unsafeIn.ReplaceAllString(name, "_"), 80); safe != name {
-		return safe + "-" + text.Hash(name)
+// disk lets one test at a time choose, fill or remove folders.
+var disk sync.Mutex
+
+func (f folder) path(name string) string { return filepath.Join(string(f), name) }
+
+func levels(path string) []string {
+	return strings.FieldsFunc(path, func(r rune) bool { return r == '/' })
+}
+
+func (f folder) levels() []string {
+	return levels(filepath.ToSlash(strings.TrimPrefix(string(f), string(root))))
+}
+
+// belongsTo reports whether f is one of the spellings of a test's name.
+func (f folder) belongsTo(test string) bool {
+	return slices.EqualFunc(f.levels(), levels(test), spellsLevel)
+}
+
+// isWithin reports whether f belongs to a test or lies below a folder that does.
+func (f folder) isWithin(test string) bool {
+	own, wanted := f.levels(), levels(test)
+	return len(own) >= len(wanted) && slices.EqualFunc(own[:len(wanted)], wanted, spellsLevel)
+}
+
+// names lists f. Unlike a look-up by path, that tells prod from Prod on every file system.
+func (f folder) names() (names []string, err error) {
+	entries, err := os.ReadDir(string(f))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
 	}
-	return name
-}
-
-func joinedNames(path, separator string) string {
-	names := strings.Split(path, "/")
-	for i, name := range names {
-		names[i] = fileName(name)
-	}
-	return strings.Join(names, separator)
-}
-
-func folderFor(test string) folder {
-	return folder(filepath.Join(root, joinedNames(test, string(filepath.Separator))))
-}
-
-func (f folder) fileFor(stack assembly.Stack) string {
-	return filepath.Join(string(f), joinedNames(stack.Path, ".")+assembly.Suffix)
-}
-
-// ownFiles lists the files that this package wrote. Anything else in the folder is the user's.
-func (f folder) ownFiles() []string {
-	entries, _ := os.ReadDir(string(f)) // no folder, no files
-	var files []string
 	for _, entry := range entries {
-		if file := filepath.Join(string(f), entry.Name()); assembly.IsSnapshot(file) {
-			files = append(files, file)
-		}
+		names = append(names, entry.Name())
 	}
-	return files
+	return names, err
 }
 
-func (f folder) read() (stacks []assembly.Stack, err error) {
-	for _, file := range f.ownFiles() {
-		stack, err := assembly.ReadTemplate(file)
+// foldersOf returns the folder that a test writes to, and those that exist under any spelling of its name.
+func foldersOf(test string) (home folder, existing []folder, err error) {
+	home, existing = root, []folder{root}
+	for _, level := range levels(test) {
+		names, err := home.names()
 		if err != nil {
-			return nil, err
+			return "", nil, err
 		}
-		if f.fileFor(stack) != file {
-			return nil, fmt.Errorf("%s is a copy of %s. Delete it or move it away", file, f.fileFor(stack))
-		}
-		stacks = append(stacks, stack)
-	}
-	slices.SortFunc(stacks, func(a, b assembly.Stack) int { return strings.Compare(a.Path, b.Path) })
-	return stacks, nil
-}
-
-func (f folder) write(stacks []assembly.Stack) error {
-	leftOver := f.ownFiles()
-	for _, stack := range stacks {
-		file := f.fileFor(stack)
-		if info, err := os.Stat(file); err == nil && info.Size() > 0 && !assembly.IsSnapshot(file) {
-			return fmt.Errorf("%s is in the way and is not a snapshot. Delete it or move it away", file)
-		}
-		if err := errors.Join(os.MkdirAll(string(f), 0o750), os.WriteFile(file, stack.File(), 0o644)); err != nil {
-			return err
-		}
-		// Without regard to case, because on some file systems the old name is the file that was just written.
-		leftOver = slices.DeleteFunc(leftOver, func(old string) bool { return old == file || strings.EqualFold(old, file) && sameFile(old, file) })
-	}
-	for _, file := range leftOver {
-		// A copy under another name is the user's work.
-		if stack, err := assembly.ReadTemplate(file); err != nil || f.fileFor(stack) != file {
-			continue
-		}
-		if err := os.Remove(file); err != nil {
-			return err
-		}
-	}
-	_ = os.Remove(string(f)) // only an empty folder goes
-	return nil
-}
-
-func sameFile(a, b string) bool {
-	first, errFirst := os.Stat(a)
-	second, errSecond := os.Stat(b)
-	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
-}
-
-var testFunction = regexp.MustCompile(`(?m)^func ((?:Test|Benchmark|Fuzz)[\p{L}\p{N}_]*)\(`)
-
-// abandonedFolders returns the snapshots of test functions that the package no longer has. It reads the source,
-// so that -run and build tags hide no test. The names of subtests cannot be known that way.
-func abandonedFolders() (abandoned []folder) {
-	sources, _ := filepath.Glob("*_test.go") // the pattern is well formed
-	tests := map[string]bool{}
-	for _, source := range sources {
-		code, err := os.ReadFile(source)
-		if err != nil {
-			return nil
-		}
-		for _, match := range testFunction.FindAllSubmatch(code, -1) {
-			tests[fileName(string(match[1]))] = true
-		}
-	}
-	var visit func(dir string)
-	visit = func(dir string) {
-		entries, _ := os.ReadDir(dir) // no folder, no snapshots
-		for _, entry := range entries {
-			if below := filepath.Join(dir, entry.Name()); entry.IsDir() && len(tests) > 0 && (dir != root || !tests[entry.Name()]) {
-				visit(below)
-				if len(folder(below).ownFiles()) > 0 {
-					abandoned = append(abandoned, folder(below))
+		home = folder(home.path(folderName(level, names)))
+		parents := existing
+		existing = nil
+		for _, parent := range parents {
+			if names, err = parent.names(); err != nil {
+				return "", nil, err
+			}
+			for _, name := range names {
+				if spellsLevel(name, level) {
+					existing = append(existing, folder(parent.path(name)))
 				}
 			}
 		}
 	}
-	visit(root)
-	return abandoned
+	return home, existing, nil
+}
+
+// below returns the folders under f at any depth. It follows no link, and passes over what it cannot read.
+func (f folder) below() (folders []folder) {
+	entries, _ := os.ReadDir(string(f))
+	for _, entry := range entries {
+		if child := folder(f.path(entry.Name())); entry.IsDir() {
+			folders = append(append(folders, child), child.below()...)
+		}
+	}
+	return folders
+}
+
+// prune removes f and then its parents, as long as they are empty.
+func (f folder) prune() {
+	for ; f != root; f = folder(filepath.Dir(string(f))) {
+		// Remove would take a link to a folder, however full.
+		if info, err := os.Lstat(string(f)); err != nil || !info.IsDir() || os.Remove(string(f)) != nil {
+			return
+		}
+	}
 }

@@ -15,9 +15,6 @@ package snapshot
 import (
 	"errors"
 	"fmt"
-	"os"
-	"slices"
-	"strings"
 	"sync"
 	"testing"
 
@@ -25,26 +22,25 @@ import (
 
 	"github.com/ekskit/ekskit/internal/assembly"
 	"github.com/ekskit/ekskit/internal/cdkapp"
-	"github.com/ekskit/ekskit/internal/hazards"
-)
-
-const (
-	updateVariable = "UPDATE_SNAPSHOTS"
-	howToUpdate    = "If this is meant, run: " + updateVariable + "=1 go test -v ./..."
 )
 
 // Match synthesizes app and compares each stack, those of stages and the nested ones too, with its file in
 // testdata/snapshots/<test name>. A test calls it once; for more apps, see [Subtests].
 //
 // A test that has no snapshots yet writes them, unless the variable CI is set: then it fails. With UPDATE_SNAPSHOTS=1
-// it rewrites them, and deletes those that it wrote for stacks and tests that are gone.
+// it rewrites them, and deletes those that it wrote for stacks and tests that are gone. An update logs every hazard;
+// without -v it also adds them to testdata/snapshot-hazards.txt. It refuses to replace a damaged file.
 func Match(t testing.TB, app awscdk.App) {
 	t.Helper()
 	if app == nil {
 		t.Fatalf("snapshot: the app is nil. Pass the one from NewApp.")
 	}
+	run, err := readSettings()
+	if err != nil {
+		t.Fatalf("snapshot: %v", err)
+	}
 	requireWatched(t)
-	visited.Store(folderFor(t.Name()), true)
+	noteRun(t)
 	lockKernel(t)
 	if _, again := matched.LoadOrStore(t, true); again {
 		t.Fatalf("snapshot: Match was already called in %s, and both would use one folder. Give each app a subtest.", t.Name())
@@ -58,7 +54,7 @@ func Match(t testing.TB, app awscdk.App) {
 		err = errors.New("the app has no stack. Define its stacks before Match")
 	}
 	if err == nil {
-		err = match(t, folderFor(t.Name()), stacks)
+		err = match(t, run, stacks)
 	}
 	if err != nil {
 		t.Fatalf("snapshot: %v", err)
@@ -67,53 +63,48 @@ func Match(t testing.TB, app awscdk.App) {
 
 var matched sync.Map
 
-func isSet(variable string) bool {
-	return !slices.Contains([]string{"", "0", "false", "no"}, strings.ToLower(os.Getenv(variable)))
-}
-
-func match(t testing.TB, dir folder, current []assembly.Stack) error {
+func match(t testing.TB, run settings, current []assembly.Stack) error {
 	t.Helper()
-	saved, unreadable := dir.read()
-	abandoned := abandonedFolders()
-	switch {
-	case isSet(updateVariable):
-		// This is the last time that anyone can be told.
-		if findings := describe(hazards.Find(saved, current)); findings != "" && unreadable == nil {
-			t.Logf("snapshot: the update accepts these hazards:\n\n%s", findings)
-		}
-		for _, other := range abandoned {
-			if err := other.write(nil); err != nil {
-				return err
-			}
-		}
-		return dir.write(current)
-	case unreadable != nil:
-		return fmt.Errorf("%w\n%s", unreadable, howToUpdate)
-	case len(abandoned) > 0 && isSet("CI"):
-		return fmt.Errorf("%s is left over from a test that is gone.\n%s", abandoned[0], howToUpdate)
-	case len(saved) == 0 && isSet("CI"):
-		return fmt.Errorf("%s has no snapshots, and CI does not write any. Run the test locally and commit them", dir)
-	case len(saved) == 0:
-		t.Logf("snapshot: wrote %s. Review and commit it.", dir)
-		return dir.write(current)
+	disk.Lock()
+	defer disk.Unlock()
+	saved, err := readBaseline(t.Name())
+	if err != nil {
+		return err
 	}
-	if difference := diff(saved, current); difference != "" {
-		t.Errorf("snapshot: the templates differ from %s.\n\n%s%s\n%s", dir, describe(hazards.Find(saved, current)), difference, howToUpdate)
+	if damage := saved.damageError(); damage != nil {
+		if others := explain(saved.stacks(current), current); others != "" {
+			return fmt.Errorf("%w.\n\nIf the damaged stacks are unchanged, the others differ in this way:\n\n%s", damage, others)
+		}
+		return damage
 	}
+	switch copies := saved.copiesError(); {
+	case run.update:
+		if err := saved.update(t, current); err != nil {
+			return err
+		}
+		if copies != nil {
+			t.Logf("snapshot: %v", copies)
+		}
+	case copies != nil:
+		saved.compare(t, current)
+		return copies
+	case len(saved.intact) > 0:
+		saved.compare(t, current)
+	case run.ci:
+		return fmt.Errorf("%s has no snapshots, and none are written while the variable CI is set. Run the test locally and commit them", saved.home)
+	default:
+		if err := saved.update(t, current); err != nil {
+			return err
+		}
+		t.Logf("snapshot: wrote %s. Review and commit it.", saved.home)
+	}
+	sweep(t, run, abandonedFolders(t.Name()), "test")
 	return nil
 }
 
-func describe(findings []hazards.Finding, err error) string {
-	if err != nil {
-		return fmt.Sprintf("The hazards are unknown: %v\n\n", err)
+func (b baseline) compare(t testing.TB, current []assembly.Stack) {
+	t.Helper()
+	if explanation := explain(b.stacks(current), current); explanation != "" {
+		t.Errorf("snapshot: the templates differ from %s.\n\n%s\n%s", b.folder(), explanation, howToUpdate)
 	}
-	const shown = 10
-	var text strings.Builder
-	for _, finding := range findings[:min(len(findings), shown)] {
-		fmt.Fprintf(&text, "%s\n\n", finding)
-	}
-	if len(findings) > shown {
-		fmt.Fprintf(&text, "... and %d more hazards, none of them worse.\n\n", len(findings)-shown)
-	}
-	return text.String()
 }

@@ -1,10 +1,15 @@
 package snapshot_test
 
 import (
+	"cmp"
 	"fmt"
+	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -27,10 +32,14 @@ func TestMain(m *testing.M) { st.Main(m) }
 // userTest stands for a user's TestApp, and keeps what would fail it.
 type userTest struct {
 	testing.TB
-	failure, log string
+	name, failure, log string
+	outer              *testing.T
 }
 
-func (u *userTest) Name() string                      { return "TestApp" }
+// TempDir outlives the user's test, so that its cdk.out can be read afterwards.
+func (u *userTest) TempDir() string { return u.outer.TempDir() }
+
+func (u *userTest) Name() string                      { return cmp.Or(u.name, "TestApp") }
 func (u *userTest) Logf(format string, args ...any)   { u.log += fmt.Sprintf(format, args...) }
 func (u *userTest) Errorf(format string, args ...any) { u.failure += fmt.Sprintf(format, args...) }
 
@@ -47,6 +56,7 @@ func project(t *testing.T) {
 	t.Chdir(t.TempDir())
 	t.Setenv("CI", "")
 	t.Setenv("UPDATE_SNAPSHOTS", "")
+	snapshot.SetVerbose(t, true)
 	write(t, "cdk.json", `{"context": {"@aws-cdk/core:failSynthOnValidationErrors": false}}`)
 	write(t, "app_test.go", "package main\n\nfunc TestApp(t *testing.T) {}\n")
 }
@@ -76,15 +86,69 @@ func files(t *testing.T) (names []string) {
 
 func match(t *testing.T, define func(awscdk.App)) *userTest {
 	t.Helper()
-	user, done := &userTest{TB: t}, make(chan struct{})
-	go func() {
-		defer close(done)
+	return matchAs(t, "TestApp", define)
+}
+
+func matchAs(t *testing.T, name string, define func(awscdk.App)) *userTest {
+	t.Helper()
+	user := &userTest{name: name}
+	user.run(t, func() {
 		app := snapshot.NewApp(user)
 		define(app)
 		snapshot.Match(user, app)
-	}()
-	<-done
+	})
 	return user
+}
+
+// run runs the body of the user's test, and then its cleanups.
+func (u *userTest) run(t *testing.T, body func()) {
+	t.Helper()
+	u.outer = t
+	t.Run("user", func(t *testing.T) {
+		u.TB = t
+		done := make(chan struct{})
+		go func() {
+			defer close(done)
+			body()
+		}()
+		<-done
+	})
+}
+
+// tree returns the content of each file under testdata/snapshots, by its path from there.
+func tree(t *testing.T) map[string]string {
+	t.Helper()
+	contents := map[string]string{}
+	require.NoError(t, fs.WalkDir(os.DirFS("testdata/snapshots"), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			contents[path] = read(t, "testdata/snapshots/"+path)
+		}
+		return err
+	}))
+	return contents
+}
+
+func paths(t *testing.T) []string {
+	t.Helper()
+	return slices.Sorted(maps.Keys(tree(t)))
+}
+
+// asReleased returns a snapshot as the first release wrote it, without the name of its test.
+func asReleased(t *testing.T, content string) string {
+	t.Helper()
+	older := regexp.MustCompile(`,\n *"Test": ".*"`).ReplaceAllString(content, "")
+	require.NotEqual(t, content, older)
+	return older
+}
+
+// topics defines stacks that are quick to synthesize.
+func topics(ids ...string) func(awscdk.App) {
+	return func(app awscdk.App) {
+		for i, id := range ids {
+			stack := awscdk.NewStack(app, &id, &awscdk.StackProps{StackName: jsii.String(fmt.Sprint("stack", i))})
+			awscdk.NewCfnResource(stack, jsii.String("Topic"), &awscdk.CfnResourceProps{Type: jsii.String("AWS::SNS::Topic")})
+		}
+	}
 }
 
 func workers(props eks.NodegroupProps, ids ...string) func(awscdk.App) {
@@ -132,7 +196,7 @@ func TestMissingAndLeftOver(t *testing.T) {
 	assert.Contains(t, failure, "+ stack new has no snapshot")
 	assert.Contains(t, failure, "- stack old is gone")
 
-	write(t, "testdata/snapshots/TestGone/case/old.template.json", read(t, snapshots+"/old.template.json"))
+	require.Empty(t, subtests(t, "TestGone", plain, "case").failure)
 	assert.Empty(t, match(t, workers(eks.NodegroupProps{}, "old")).failure)
 	t.Setenv("CI", "true")
 	assert.Contains(t, match(t, workers(eks.NodegroupProps{}, "old")).failure, "left over from a test that is gone")
@@ -143,7 +207,7 @@ func TestMissingAndLeftOver(t *testing.T) {
 	t.Setenv("UPDATE_SNAPSHOTS", "1")
 	assert.Empty(t, match(t, plain).failure)
 	assert.Equal(t, []string{"backup.template.json", "mine.template.json", "notes.md", "workers.template.json"}, files(t))
-	assert.NoDirExists(t, "testdata/snapshots/TestGone/case")
+	assert.NoDirExists(t, "testdata/snapshots/TestGone")
 
 	assert.Contains(t, match(t, workers(eks.NodegroupProps{}, "mine")).failure, "is in the way")
 	assert.JSONEq(t, `{"Resources": {}}`, read(t, snapshots+"/mine.template.json"))
@@ -159,6 +223,7 @@ func TestFilesAsCheckoutsLeaveThem(t *testing.T) {
 
 	write(t, file, saved[:len(saved)/2])
 	assert.Contains(t, match(t, plain).failure, "workers.template.json:")
+	require.NoError(t, os.Remove(file))
 	t.Setenv("UPDATE_SNAPSHOTS", "true")
 	assert.Empty(t, match(t, plain).failure)
 	assert.Equal(t, saved, read(t, file))

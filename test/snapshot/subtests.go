@@ -2,45 +2,87 @@ package snapshot
 
 import (
 	"flag"
-	"io/fs"
-	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
 )
 
-// Both hold folders: those whose test called Subtests, and those whose test has run.
-var watched, visited sync.Map
+// watched holds, for each running test that called Subtests, the subtests that have run and whether they skipped.
+var watched = struct {
+	sync.Mutex
+	tests map[string]map[string]bool
+}{tests: map[string]map[string]bool{}}
 
 // Subtests begins a test function whose subtests call Match. When it ends, the snapshots of subtests that did not
-// run are left over: CI fails on them and an update deletes them. A subtest that skips must call NewApp first.
-// Nothing counts as left over when -run or -skip picks subtests, or when the test has failed.
+// run are left over: CI fails on them and an update deletes those that it wrote. A subtest that skips must call
+// NewApp first. Nothing counts as left over when -run or -skip picks subtests, or when the test has failed.
 func Subtests(t testing.TB) {
 	t.Helper()
-	top := folderFor(t.Name())
-	watched.Store(top, true)
+	run, err := readSettings()
+	if err != nil {
+		t.Fatalf("snapshot: %v", err)
+	}
+	top := t.Name()
+	watched.Lock()
+	defer watched.Unlock()
+	if watched.tests[top] != nil {
+		return
+	}
+	watched.tests[top] = map[string]bool{}
 	t.Cleanup(func() {
 		t.Helper()
-		watched.Delete(top)
-		for _, dir := range top.below() {
-			if _, ran := visited.LoadAndDelete(dir); ran || t.Failed() || t.Skipped() || picksSubtests() {
-				continue
-			}
-			if isSet(updateVariable) {
-				if err := dir.write(nil); err != nil {
-					t.Errorf("snapshot: %v", err)
-				}
-			} else if isSet("CI") {
-				t.Errorf("snapshot: %s is left over from a subtest that is gone.\n%s", dir, howToUpdate)
-			}
+		watched.Lock()
+		ran := watched.tests[top]
+		delete(watched.tests, top)
+		watched.Unlock()
+		if t.Failed() || t.Skipped() || picksSubtests() {
+			return
+		}
+		disk.Lock()
+		defer disk.Unlock()
+		_, folders, err := foldersOf(top)
+		if err != nil {
+			t.Errorf("snapshot: %v", err)
+		}
+		for _, dir := range folders {
+			sweep(t, run, slices.DeleteFunc(dir.below(), func(below folder) bool { return below.isUsedBy(ran) }), "subtest")
 		}
 	})
+}
+
+// isUsedBy also counts what lies below a test that skipped, whose own subtests had no chance to run.
+func (f folder) isUsedBy(ran map[string]bool) bool {
+	for test, skipped := range ran {
+		if f.belongsTo(test) || skipped && f.isWithin(test) {
+			return true
+		}
+	}
+	return false
+}
+
+// noteRun keeps a subtest's snapshots from counting as left over.
+func noteRun(t testing.TB) {
+	t.Helper()
+	note := func() {
+		watched.Lock()
+		defer watched.Unlock()
+		for top, ran := range watched.tests {
+			if strings.HasPrefix(t.Name(), top+"/") {
+				ran[t.Name()] = t.Skipped()
+			}
+		}
+	}
+	note()
+	t.Cleanup(note) // only then is it known whether the test skipped
 }
 
 func requireWatched(t testing.TB) {
 	t.Helper()
 	top, _, isSubtest := strings.Cut(t.Name(), "/")
-	if _, ok := watched.Load(folderFor(top)); isSubtest && !ok {
+	watched.Lock()
+	defer watched.Unlock()
+	if isSubtest && watched.tests[top] == nil {
 		t.Fatalf("snapshot: nothing would notice when a subtest of %s goes. Begin that function with snapshot.Subtests(t).", top)
 	}
 }
@@ -53,15 +95,4 @@ func picksSubtests() bool {
 		return ""
 	}
 	return strings.Contains(value("test.run")+value("test.skip"), "/")
-}
-
-// below returns the folders under f that hold snapshots.
-func (f folder) below() (folders []folder) {
-	_ = filepath.WalkDir(string(f), func(path string, entry fs.DirEntry, err error) error { // no folder, no snapshots
-		if err == nil && entry.IsDir() && path != string(f) && len(folder(path).ownFiles()) > 0 {
-			folders = append(folders, folder(path))
-		}
-		return err
-	})
-	return folders
 }

@@ -13,46 +13,49 @@ import (
 	"github.com/ekskit/ekskit/test/snapshot"
 )
 
-type userSubtest struct {
-	*userTest
-	name string
-}
-
-func (u userSubtest) Name() string { return "TestApp/" + u.name }
-
-// runSubtest runs TestApp with one subtest, to its end, and returns what would fail it.
-func runSubtest(t *testing.T, name string, announced bool) string {
+// subtests runs a user's test with subtests, to its end, and returns what they all said.
+func subtests(t *testing.T, top string, define func(awscdk.App), names ...string) *userTest {
 	t.Helper()
-	user := &userTest{}
-	t.Run(name, func(t *testing.T) {
-		user.TB = t
-		if announced {
-			snapshot.Subtests(user)
+	user := &userTest{name: top}
+	user.run(t, func() {
+		snapshot.Subtests(user)
+		for _, name := range names {
+			subtest := matchAs(user.TB.(*testing.T), top+"/"+name, define)
+			user.failure += subtest.failure
+			user.log += subtest.log
 		}
-		done := make(chan struct{})
-		go func() {
-			defer close(done)
-			subtest := userSubtest{user, name}
-			app := snapshot.NewApp(subtest)
-			workers(eks.NodegroupProps{})(app)
-			snapshot.Match(subtest, app)
-		}()
-		<-done
 	})
-	return user.failure
+	return user
 }
 
 func TestLeftOverSubtests(t *testing.T) {
 	project(t)
-	assert.Contains(t, runSubtest(t, "old", false), "snapshot.Subtests(t)")
-	require.Empty(t, runSubtest(t, "old", true))
-	require.Empty(t, runSubtest(t, "new", true))
+	assert.Contains(t, matchAs(t, "TestApp/old", plain).failure, "snapshot.Subtests(t)")
+	require.Empty(t, subtests(t, "TestApp", plain, "old").failure)
+	require.Empty(t, subtests(t, "TestApp", plain, "new").failure)
 
 	t.Setenv("CI", "true")
-	assert.Contains(t, runSubtest(t, "new", true), "old is left over")
+	assert.Contains(t, subtests(t, "TestApp", plain, "new").failure, "old is left over")
 	t.Setenv("UPDATE_SNAPSHOTS", "1")
-	require.Empty(t, runSubtest(t, "new", true))
+	require.Empty(t, subtests(t, "TestApp", plain, "new").failure)
 	assert.Equal(t, []string{"new"}, files(t))
+}
+
+type skippedTest struct{ *userTest }
+
+func (skippedTest) Skipped() bool { return true }
+
+func TestASkippedSubtestKeepsWhatIsBelowIt(t *testing.T) {
+	project(t)
+	require.Empty(t, subtests(t, "TestApp", topics("a"), "slow", "slow/eu", "gone").failure)
+	t.Setenv("UPDATE_SNAPSHOTS", "1")
+	top, slow := &userTest{}, &userTest{name: "TestApp/slow"}
+	top.run(t, func() {
+		snapshot.Subtests(top)
+		slow.run(top.TB.(*testing.T), func() { snapshot.NewApp(skippedTest{slow}) })
+	})
+	assert.Empty(t, top.failure)
+	assert.Equal(t, []string{"TestApp/slow/a.template.json", "TestApp/slow/eu/a.template.json"}, paths(t))
 }
 
 func TestAssetInUserDataShows(t *testing.T) {
