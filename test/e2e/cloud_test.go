@@ -46,8 +46,8 @@ func (c cloud) export(name string) string {
 	return *list.Exports[i].Value
 }
 
-// An event is one resource that a deploy created, updated or deleted.
-type event struct{ action, logicalID, resourceType, properties string }
+// An event is one resource that a deploy created, updated or deleted, or failed to.
+type event struct{ action, logicalID, physicalID, resourceType, properties string }
 
 // events returns what has happened to a stack's resources, oldest first.
 func (c cloud) events(stack string) []event {
@@ -57,7 +57,9 @@ func (c cloud) events(stack string) []event {
 	var events []event
 	for _, e := range slices.Backward(list.StackEvents) {
 		if kind := *e.ResourceType; kind != "AWS::CloudFormation::Stack" && kind != "AWS::CDK::Metadata" {
-			events = append(events, event{strings.TrimSuffix(string(e.ResourceStatus), "_COMPLETE"), *e.LogicalResourceId, kind, aws.ToString(e.ResourceProperties)})
+			events = append(events, event{
+				strings.TrimSuffix(string(e.ResourceStatus), "_COMPLETE"), *e.LogicalResourceId, aws.ToString(e.PhysicalResourceId), kind, aws.ToString(e.ResourceProperties),
+			})
 		}
 	}
 	return events
@@ -69,6 +71,13 @@ func (c cloud) during(stack string, step func()) []event {
 	before := len(c.events(stack))
 	step()
 	return c.events(stack)[before:]
+}
+
+func (c cloud) stackStatus(stack string) cfntypes.StackStatus {
+	c.t.Helper()
+	described, err := c.cfn.DescribeStacks(c.t.Context(), &cloudformation.DescribeStacksInput{StackName: &stack})
+	require.NoError(c.t, err)
+	return described.Stacks[0].StackStatus
 }
 
 func (c cloud) cluster(name string) *ekstypes.Cluster {

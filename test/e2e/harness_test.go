@@ -111,11 +111,18 @@ func offline(t *testing.T) cli {
 	return cli{t, freePort(t)}
 }
 
+// startEmulator returns the port of a new, empty emulator.
+func startEmulator(t *testing.T) string {
+	t.Helper()
+	port := freePort(t)
+	serve(t, port, sealedEnv(port), tool(t, ".tools/python/bin/python"), "-B", filepath.Join("emulator", "server.py"), port)
+	return port
+}
+
 // emulated starts an emulator and bootstraps it.
 func emulated(t *testing.T) (cli, cloud) {
 	t.Helper()
-	c := offline(t)
-	serve(t, c.port, sealedEnv(c.port), tool(t, ".tools/python/bin/python"), "-B", filepath.Join("emulator", "server.py"), c.port)
+	c := cli{t, startEmulator(t)}
 	c.run("bootstrap", "--app", "", "aws://"+account+"/"+region)
 	return c, newCloud(t, c.port)
 }

@@ -107,27 +107,22 @@ class AccessEntry(Resource):
 
 
 class Nodegroup(Resource):
-    CREATE_ONLY = ("AmiType", "CapacityType", "ClusterName", "InstanceTypes", "NodegroupName", "NodeRole", "Subnets")
-
     def create(self, properties: dict) -> None:
-        self.created_with = properties
         cluster, role = properties["ClusterName"], properties["NodeRole"]
         self.iam.get_role_by_arn(role)
         for subnet in properties["Subnets"]:
             self.ec2.get_subnet(subnet)
-        # EKS adds an entry where there is none, after which declaring one fails.
-        self.eks.describe_cluster(cluster).access_entries.add(role)
         name = properties.get("NodegroupName", self.physical_resource_id)
         self.nodegroup = self.eks.create_nodegroup(
             cluster, role, name, properties["Subnets"], instance_types=properties.get("InstanceTypes"),
             ami_type=properties.get("AmiType", "CUSTOM"), capacity_type=properties.get("CapacityType"),
         )
+        # EKS adds an entry where there is none, after which declaring one fails.
+        self.eks.describe_cluster(cluster).access_entries.add(role)
         self.physical_resource_id = f"{cluster}/{name}"
         self.attributes = {"Arn": self.nodegroup.arn, "NodegroupName": name}
 
     def update(self, properties: dict) -> None:
-        if any(properties.get(key) != self.created_with.get(key) for key in self.CREATE_ONLY):
-            raise NotImplementedError("the emulator does not replace nodegroups")
         group = self.nodegroup
         group.version = properties.get("Version", group.version)
         group.scaling_config = {**group.scaling_config, **api_shape(properties["ScalingConfig"])}
@@ -179,18 +174,19 @@ class ManagedPolicy(Resource):
     """moto's own is never updated or deleted."""
 
     def create(self, properties: dict) -> None:
-        self.created_with = properties
+        self.document, self.roles = properties["PolicyDocument"], properties.get("Roles", [])
         name = properties.get("ManagedPolicyName", self.physical_resource_id)
-        self.physical_resource_id = self.iam.create_policy("", "/", json.dumps(properties["PolicyDocument"]), name, []).arn
-        for role in properties.get("Roles", []):
+        self.physical_resource_id = self.iam.create_policy("", "/", json.dumps(self.document), name, []).arn
+        for role in self.roles:
             self.iam.attach_role_policy(self.physical_resource_id, role)
 
     def update(self, properties: dict) -> None:
-        if properties != self.created_with:
-            self.iam.create_policy_version(self.physical_resource_id, json.dumps(properties["PolicyDocument"]), "true")
+        if properties["PolicyDocument"] != self.document:
+            self.document = properties["PolicyDocument"]
+            self.iam.create_policy_version(self.physical_resource_id, json.dumps(self.document), "true")
 
     def delete(self, account: str, region: str) -> None:
-        for role in self.created_with.get("Roles", []):
+        for role in self.roles:
             self.iam.detach_role_policy(self.physical_resource_id, role)
         self.iam.delete_policy(self.physical_resource_id)
 

@@ -4,8 +4,9 @@ import json
 
 from moto.cloudformation import models
 from moto.cloudformation.exceptions import ValidationError
+from moto.cloudformation.parsing import OutputMap
 
-from deployment import Deployment, arguments_of
+from deployment import Deployment, Instance, arguments_of
 
 
 class Stack(models.Stack):
@@ -13,13 +14,17 @@ class Stack(models.Stack):
 
     def _create_resource_map(self) -> Deployment:
         deployment = super()._create_resource_map()
-        deployment.listener = self._record
+        deployment.on_resource, deployment.on_stack = self._record, self._enter
         return deployment
 
-    def _record(self, status: str, logical_id: str, resource: dict) -> None:
+    def _record(self, status: str, instance: Instance) -> None:
         """Adds an event with the resolved properties, from which tests read what happened and in what order."""
-        properties = json.dumps(resource["Properties"])
-        self.events.append(models.Event(self.stack_id, self.name, logical_id, logical_id, resource["Type"], status, None, properties))
+        kind, properties = instance.resolved["Type"], json.dumps(instance.resolved["Properties"])
+        self.events.append(models.Event(self.stack_id, self.name, instance.logical_id, instance.physical_id, kind, status, None, properties))
+
+    def _enter(self, status: str) -> None:
+        self.status = status
+        self._add_stack_event(status)
 
     @property
     def stack_parameters(self) -> dict:
@@ -53,7 +58,7 @@ class Backend(models.CloudFormationBackend):
     def execute_change_set(self, change_set_name: str, stack_name: str | None = None) -> None:
         change_set = self.describe_change_set(change_set_name)
         stack = change_set.stack
-        self._keep_imported_exports(stack, change_set.template_dict)
+        stack.resource_map.check_outputs = lambda template: self._keep_imported_exports(stack, template)
         stack.resource_map.cross_stack_resources = self.exports
         try:
             super().execute_change_set(change_set_name, stack_name)
@@ -62,7 +67,7 @@ class Backend(models.CloudFormationBackend):
             self._publish_exports(stack)
         except Exception as cause:
             # On a 500 the CLI retries, finds the half-made stack and reports success.
-            raise ValidationError(message=f"{stack.name} failed: {cause!r}") from cause
+            raise ValidationError(message=f"{stack.name} failed: {type(cause).__name__}: {cause}") from cause
 
     def delete_stack(self, name_or_stack_id: str) -> None:
         if name_or_stack_id in self.stacks:
@@ -75,7 +80,9 @@ class Backend(models.CloudFormationBackend):
             raise ValidationError(message=f"deleting {name_or_stack_id} failed: {cause!r}") from cause
 
     def _keep_imported_exports(self, stack: Stack, new_template: dict) -> None:
-        before, after = exports_of(stack.template_dict), exports_of(new_template)
+        """Compares values, since a replacement changes an export behind an unchanged expression."""
+        before = {name: export.value for name, export in self.exports.items() if export.exporting_stack_id == stack.stack_id}
+        after = {export.name: export.value for export in OutputMap(stack.resource_map, new_template, stack.stack_id).exports}
         for other in self.stacks.values():
             for name in arguments_of("Fn::ImportValue", other.template_dict):
                 if isinstance(name, str) and name in before and after.get(name) != before[name]:
@@ -87,12 +94,6 @@ class Backend(models.CloudFormationBackend):
         for export in stack.exports:
             if self.exports.setdefault(export.name, export) is not export:
                 raise ValueError(f"another stack already exports {export.name}")
-
-
-def exports_of(template: dict) -> dict:
-    """Maps export names to their expressions. A value that changes behind an unchanged expression goes unnoticed."""
-    outputs = [output for output in template.get("Outputs", {}).values() if "Export" in output]
-    return {o["Export"]["Name"]: o["Value"] for o in outputs if isinstance(o["Export"]["Name"], str)}
 
 
 def install() -> None:
