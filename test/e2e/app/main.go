@@ -30,7 +30,7 @@ func (s settings) number(key string) int {
 
 var scenarios = map[string]func(settings){
 	"platform": platform, "team": team, "mistakes": mistakes, "karpenter": upgrade, "policies": policies, "manifests": manifests,
-	"grants": grants, "lookups": lookups, "network": network,
+	"grants": grants, "lookups": lookups, "network": network, "edits": edits,
 }
 
 func platform(s settings) {
