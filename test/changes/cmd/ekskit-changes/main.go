@@ -7,15 +7,16 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"strings"
 
+	"github.com/ekskit/ekskit/internal/report"
 	"github.com/ekskit/ekskit/test/changes"
 )
 
-const usage = `usage: ekskit-changes [-accept id[:stack[:resource]]]... BEFORE AFTER
+const usage = `usage: ekskit-changes [-accept id[:stack[:resource]]]... [-format text|json|markdown] [-strict] BEFORE AFTER
 
-BEFORE and AFTER are cdk.out folders or snapshot folders.
-The exit code is 1 for a change that will fail or cause an outage, and 2 when a folder cannot be read.
+BEFORE and AFTER are two folders or two files. A folder is a cdk.out, a snapshot folder, or holds templates.
+A template is JSON, YAML, or the output of aws cloudformation get-template.
+The exit code is 1 for a change that will fail or cause an outage, and 2 when the input cannot be read.
 `
 
 func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr)) }
@@ -23,8 +24,8 @@ func main() { os.Exit(run(os.Args[1:], os.Stdout, os.Stderr)) }
 func run(arguments []string, stdout, stderr io.Writer) int {
 	flags := flag.NewFlagSet("ekskit-changes", flag.ContinueOnError)
 	flags.SetOutput(stderr)
-	var accepted acceptances
-	flags.Var(&accepted, "accept", "a `finding` that is meant, and does not set the exit code; repeat the flag or use commas for more")
+	var options report.Options
+	options.Register(flags)
 	flags.Usage = func() {
 		_, _ = io.WriteString(stderr, usage+"\n")
 		flags.PrintDefaults()
@@ -38,26 +39,17 @@ func run(arguments []string, stdout, stderr io.Writer) int {
 		flags.Usage()
 		return 2
 	}
+	blocked := false
 	findings, err := changes.Compare(flags.Arg(0), flags.Arg(1))
-	if err != nil {
-		_, _ = fmt.Fprintln(stderr, "ekskit-changes:", err)
+	if err == nil {
+		blocked, err = options.Write(stdout, findings)
+	}
+	switch {
+	case err != nil:
+		_, _ = fmt.Fprintln(stderr, "ekskit-changes:", report.Line(err.Error()))
 		return 2
+	case blocked:
+		return 1
 	}
-	var report strings.Builder
-	blocking := 0
-	for _, finding := range findings {
-		if accepted.cover(finding) {
-			report.WriteString("(accepted) ")
-		} else if finding.Blocks() {
-			blocking++
-		}
-		fmt.Fprintf(&report, "%s\n\n", finding)
-	}
-	for _, entry := range accepted.unused(findings) {
-		fmt.Fprintf(&report, "-accept %s matches no finding. Correct or remove it.\n", entry)
-	}
-	if _, err := fmt.Fprintf(stdout, "%sfindings: %d, blocking: %d\n", &report, len(findings), blocking); err != nil {
-		return 2
-	}
-	return min(blocking, 1)
+	return 0
 }
