@@ -22,6 +22,8 @@ type Dialect struct {
 	marksBlanks bool
 	// keepsEmptyDocuments is for a consumer that reads the first document, even an empty one.
 	keepsEmptyDocuments bool
+	// isTemplate gives functions and ${variables} a meaning, and types keys as templateScalar does.
+	isTemplate bool
 	// textFields matches the keys under which a boolean cannot deploy, so that yes and no stay text.
 	textFields *regexp.Regexp
 }
@@ -29,7 +31,7 @@ type Dialect struct {
 type limits struct{ bytes, values, depth int }
 
 const (
-	// MaxFileBytes is the size of the largest eksctl file.
+	// MaxFileBytes is the size of the largest eksctl file or YAML template.
 	MaxFileBytes     = 5 << 20
 	maxExpandedBytes = 10 << 20
 )
@@ -38,6 +40,8 @@ var (
 	// A template holds 1 MB, in which a value takes two bytes or more, and CDK resolves 200 levels.
 	propLimits = limits{bytes: 1 << 20, values: 600_000, depth: 250}
 	fileLimits = limits{bytes: MaxFileBytes, values: 200_000, depth: 50}
+	// The AWS CLI prints a template of 1 MB with wide indentation, and with two levels for each of its own.
+	templateLimits = limits{bytes: MaxFileBytes, values: 600_000, depth: 250}
 )
 
 const kubernetesText = `(?i)(labels|annotations|nodeSelector)$`
@@ -64,3 +68,6 @@ var (
 		textFields: regexp.MustCompile(kubernetesText + `|tags$|^(env|mode|sysctl|(kernel|init)-parameters)$`),
 	}
 )
+
+// CloudFormation reads a template. Take its nodes' values with Template.
+var CloudFormation = &Dialect{consumer: "CloudFormation", limits: templateLimits, isTemplate: true}

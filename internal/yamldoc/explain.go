@@ -33,6 +33,7 @@ var (
 	parserError   = regexp.MustCompile(`^(?s)yaml: (?:line (\d+): )?(.*)`)
 	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
 	tabIndent     = regexp.MustCompile(`^[ -]*\t\s*\S`)
+	twoTags       = regexp.MustCompile(`(^|\s)!\w+ +!\w`)
 	quoted        = regexp.MustCompile(`"[^"]*"|'[^']*'|(^|\s)#\s.*`)
 )
 
@@ -57,7 +58,7 @@ var causes = []struct{ complaint, cause string }{
 }
 
 // explain finds the cause behind an error of the parser.
-func explain(source string, err error) *Problem {
+func explain(source string, err error, dialect *Dialect) *Problem {
 	line, complaint := 1, err.Error() // the parser names no line for the first
 	if match := parserError.FindStringSubmatch(complaint); match != nil {
 		number, _ := strconv.Atoi(match[1])
@@ -67,7 +68,7 @@ func explain(source string, err error) *Problem {
 		before, _, _ := strings.Cut(source, "*"+match[1])
 		return problemf(1+strings.Count(before, "\n"), Invalid, "*%.80s is an alias, and no anchor above it has that name. Add the anchor, or put the value in quotes.", match[1])
 	}
-	if problem := suspectNear(source, line, strings.Contains(complaint, "',' or")); problem != nil {
+	if problem := suspectNear(source, line, strings.Contains(complaint, "',' or"), dialect); problem != nil {
 		return problem
 	}
 	i := 0
@@ -79,7 +80,7 @@ func explain(source string, err error) *Problem {
 
 // suspectNear looks for a well-known mistake around a line, since the parser may name a neighbour. Inside brackets it
 // names the line that opens them.
-func suspectNear(source string, near int, inBrackets bool) *Problem {
+func suspectNear(source string, near int, inBrackets bool, dialect *Dialect) *Problem {
 	isJSON := strings.HasPrefix(strings.TrimSpace(source), "{")
 	number := 0
 	for line := range strings.Lines(source) {
@@ -100,7 +101,11 @@ func suspectNear(source string, near int, inBrackets bool) *Problem {
 			return problemf(number, Invalid, "neither YAML nor JSON has comments that begin with //. Remove this one, or begin it with #.")
 		case token.Only(bare), inBrackets && token.In(bare):
 			return problemf(number, Invalid, "a CDK token stands here without quotes. It can only be a value or part of one: put that value in quotes.")
-		case why != "" && inBrackets:
+		case dialect.isTemplate && twoTags.MatchString(bare):
+			return problemf(number, Invalid, "a value cannot have two tags. Write the outer function in full, as in Fn::Base64: !Sub.")
+		case dialect.isTemplate && inBrackets && strings.Contains(bare, "${"):
+			return problemf(number, Invalid, "${ stands between brackets without quotes. Put the value in quotes.")
+		case why != "" && inBrackets && !dialect.isTemplate:
 			return problemf(number, Invalid, "%s", why)
 		case strings.Contains(bare, "{{") && !token.In(bare):
 			return problemf(number, Invalid, unquotedBraces)

@@ -29,9 +29,13 @@ type Node struct {
 	line    int
 	// inText is set under a field that takes only text, and inScript under one where variables are normal.
 	inText, inScript bool
+	// fromCLI is set inside an ordered map, where the AWS CLI has printed a JSON template as YAML 1.2.
+	fromCLI bool
+	isRoot  bool
 }
 
 func (n Node) child(raw *yaml.Node) Node {
+	n.isRoot = n.raw == nil
 	if n.raw, n.line = raw, raw.Line; raw.Alias != nil {
 		n.raw = raw.Alias
 	}

@@ -66,7 +66,7 @@ func Read(source string, dialect *Dialect) ([]Node, *Problem) {
 		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
 			return documents, nil
 		} else if err != nil {
-			return nil, explain(source, err)
+			return nil, explain(source, err, dialect)
 		}
 		root := Node{dialect: dialect}.child(document.Content[0])
 		if root.Kind() == Null && (len(documents) > 0 || !dialect.keepsEmptyDocuments) {

@@ -62,6 +62,9 @@ func (n Node) word(truth bool) (any, *Problem) {
 
 // key returns the text that a single value becomes as a key.
 func (n Node) key() (string, *Problem) {
+	if n.dialect.isTemplate {
+		return n.templateKey(), nil
+	}
 	written := n.Text()
 	if _, isWord := booleanWords[written]; !n.dialect.typedKeys || n.raw.Tag == "!!str" && !isWord {
 		return written, nil
