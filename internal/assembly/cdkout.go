@@ -37,13 +37,19 @@ func (a artifact) path(id string) string {
 	return path
 }
 
-const stackArtifact = "aws:cloudformation:stack"
+const (
+	stackArtifact   = "aws:cloudformation:stack"
+	nestedStackType = "AWS::CloudFormation::Stack"
+)
 
 // ReadCloudAssembly returns the stacks of a cdk.out folder, with those of its stages and the nested ones.
 // It follows the manifest, because the folder keeps the templates of stacks that the app no longer has.
-func ReadCloudAssembly(dir string) ([]Stack, error) {
+func ReadCloudAssembly(dir string) ([]Stack, error) { return new(Reader).CloudAssembly(dir) }
+
+// CloudAssembly is ReadCloudAssembly within the reader's limit.
+func (r *Reader) CloudAssembly(dir string) ([]Stack, error) {
 	var m manifest
-	if err := readJSON(filepath.Join(dir, Manifest), &m); err != nil {
+	if err := readJSON(r, filepath.Join(dir, Manifest), &m); err != nil {
 		return nil, err
 	}
 	if m.Artifacts == nil {
@@ -52,7 +58,7 @@ func ReadCloudAssembly(dir string) ([]Stack, error) {
 	if len(m.Missing) > 0 {
 		return nil, fmt.Errorf("%s: the templates hold made-up values, because the lookup %s has not run; run `cdk synth` with credentials and commit cdk.context.json", dir, m.Missing[0].Key)
 	}
-	assets, err := m.readAssets(dir)
+	assets, err := m.readAssets(r, dir)
 	if err != nil {
 		return nil, err
 	}
@@ -64,9 +70,9 @@ func ReadCloudAssembly(dir string) ([]Stack, error) {
 			if !filepath.IsLocal(a.Properties.DirectoryName) || filepath.Clean(a.Properties.DirectoryName) == "." {
 				return nil, fmt.Errorf("%s: the stage %s is not in a folder below it; synthesize again", filepath.Join(dir, Manifest), id)
 			}
-			more, err = ReadCloudAssembly(filepath.Join(dir, a.Properties.DirectoryName))
+			more, err = r.CloudAssembly(filepath.Join(dir, a.Properties.DirectoryName))
 		case stackArtifact:
-			more, err = assets.readStack(dir, a.Properties.TemplateFile, m.info(id), nil)
+			more, err = assets.readStack(r, dir, a.Properties.TemplateFile, m.info(id), nil)
 		}
 		if err != nil {
 			return nil, err
@@ -96,7 +102,7 @@ func (m manifest) info(id string) Info {
 // assets maps the hash of each asset to its source file.
 type assets map[string]string
 
-func (m manifest) readAssets(dir string) (assets, error) {
+func (m manifest) readAssets(r *Reader, dir string) (assets, error) {
 	all := assets{}
 	for _, a := range m.Artifacts {
 		if a.Type != "cdk:asset-manifest" {
@@ -105,7 +111,7 @@ func (m manifest) readAssets(dir string) (assets, error) {
 		var listed struct {
 			Files, DockerImages map[string]struct{ Source struct{ Path string } }
 		}
-		if err := readJSON(filepath.Join(dir, a.Properties.File), &listed); err != nil {
+		if err := readJSON(r, filepath.Join(dir, a.Properties.File), &listed); err != nil {
 			return nil, err
 		}
 		for id, file := range listed.Files {
@@ -118,17 +124,22 @@ func (m manifest) readAssets(dir string) (assets, error) {
 	return all, nil
 }
 
+const (
+	maskedHash  = "<asset hash>"
+	neverMasked = "LaunchTemplateData" // where a new asset rolls the nodes
+)
+
 var (
 	assetHash = regexp.MustCompile(`[0-9a-f]{64}`)
 	// The logical id of a Lambda version ends in a hash of the function's code.
 	versionHash = regexp.MustCompile(`(CurrentVersion[0-9A-F]{8})[0-9a-f]{32}`)
 )
 
-func (a assets) readStack(dir, file string, info Info, parents []string) ([]Stack, error) {
+func (a assets) readStack(r *Reader, dir, file string, info Info, parents []string) ([]Stack, error) {
 	if slices.Contains(parents, file) {
 		return nil, fmt.Errorf("%s: the template is nested in itself", filepath.Join(dir, file))
 	}
-	stack, err := ReadTemplate(filepath.Join(dir, file))
+	stack, err := r.template(filepath.Join(dir, file))
 	if err != nil {
 		return nil, err
 	}
@@ -136,13 +147,13 @@ func (a assets) readStack(dir, file string, info Info, parents []string) ([]Stac
 	resources := Object(stack.Template["Resources"])
 	for _, id := range check.SortedKeys(resources) {
 		resource := Object(resources[id])
-		if resource["Type"] != "AWS::CloudFormation::Stack" {
+		if resource["Type"] != nestedStackType {
 			continue
 		}
 		url, _ := json.Marshal(Object(resource["Properties"])["TemplateURL"]) // it came from JSON
 		if source := a[assetHash.FindString(string(url))]; source != "" {
 			child := Info{Format: Format, Path: info.Path + "/" + id, Parent: info.Path, Account: info.Account, Region: info.Region}
-			nested, err := a.readStack(dir, source, child, append(parents, file))
+			nested, err := a.readStack(r, dir, source, child, append(parents, file))
 			if err != nil {
 				return nil, err
 			}
@@ -186,7 +197,7 @@ func (a assets) masked(node any) any {
 	case values.Tree:
 		renamed := make(values.Tree, len(value))
 		for key, element := range value {
-			if key != "LaunchTemplateData" { // where a new asset rolls the nodes
+			if key != neverMasked {
 				element = a.masked(element)
 			}
 			renamed[a.maskedText(key)] = element
@@ -202,7 +213,7 @@ func (a assets) maskedText(s string) string {
 	}
 	return assetHash.ReplaceAllStringFunc(versionHash.ReplaceAllString(s, "$1"), func(hash string) string {
 		if _, isAsset := a[hash]; isAsset {
-			return "<asset hash>"
+			return maskedHash
 		}
 		return hash
 	})

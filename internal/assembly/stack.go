@@ -1,11 +1,9 @@
-// Package assembly reads the templates of a cdk.out folder or a snapshot folder into one form, without Node.
+// Package assembly reads the templates of a cdk.out folder, a snapshot folder or loose files into one form, without Node.
 package assembly
 
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"strings"
@@ -18,6 +16,8 @@ import (
 type Stack struct {
 	Info
 	Template values.Tree
+	// byCDK and downloaded say where a loose template shows that it came from, for Align.
+	byCDK, downloaded bool
 }
 
 // Info is what a template does not say about its stack. A snapshot file keeps it in the template's Metadata.
@@ -49,36 +49,31 @@ func Object(node any) values.Tree {
 	return object
 }
 
-func readJSON[T any](path string, into *T) error {
-	raw, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	source := text.Clean(string(raw))
-	if err := json.Unmarshal([]byte(source), into); err != nil {
-		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			line := 1 + strings.Count(source[:min(int(syntax.Offset), len(source))], "\n")
-			return fmt.Errorf("%s:%d: %w; the file is cut short or not JSON, so make it again", path, line, err)
-		}
-		return fmt.Errorf("%s: %w", path, err)
-	}
-	return nil
-}
+// ReadTemplate reads a snapshot file or a plain JSON template. Only the former has an Info.
+func ReadTemplate(path string) (Stack, error) { return new(Reader).template(path) }
 
-// ReadTemplate reads a snapshot file or a plain template. Only the former has an Info.
-func ReadTemplate(path string) (Stack, error) {
-	var stack Stack
-	if err := readJSON(path, &stack.Template); err != nil {
+func (r *Reader) template(path string) (Stack, error) {
+	source, err := r.read(path)
+	if err != nil {
 		return Stack{}, err
 	}
-	if err := checkShape(stack.Template); err != nil {
-		return Stack{}, fmt.Errorf("%s: not a CloudFormation template: %w", path, err)
+	d, err := parseJSON(origin{path: path}, source)
+	if err != nil {
+		return Stack{}, err
 	}
+	return d.stack()
+}
+
+func (d document) stack() (Stack, error) {
+	if err := d.checkShape(); err != nil {
+		return Stack{}, err
+	}
+	stack := Stack{Template: Object(d.root)}
 	metadata := Object(stack.Template["Metadata"])
 	if info, isSnapshot := metadata[infoKey]; isSnapshot {
 		raw, _ := json.Marshal(info) // it came from JSON
 		if err := json.Unmarshal(raw, &stack.Info); err != nil || stack.Format < 1 || stack.Format > Format {
-			return Stack{}, fmt.Errorf("%s: this is not snapshot format %d; upgrade ekskit, or make the file again", path, Format)
+			return Stack{}, d.errorf(0, "this is not snapshot format %d; upgrade ekskit, or make the file again", Format)
 		}
 		delete(metadata, infoKey)
 		dropIfEmpty(stack.Template, "Metadata")
@@ -90,27 +85,6 @@ func ReadTemplate(path string) (Stack, error) {
 func IsSnapshot(path string) bool {
 	raw, err := os.ReadFile(path)
 	return err == nil && strings.HasSuffix(path, Suffix) && strings.Contains(text.Clean(string(raw)), `"`+infoKey+`"`)
-}
-
-func checkShape(template values.Tree) error {
-	if template == nil {
-		return errors.New("it is not a JSON object")
-	}
-	for _, section := range []string{"Resources", "Outputs", "Parameters"} {
-		entries, present := template[section]
-		if present && Object(entries) == nil {
-			return fmt.Errorf("%s is not an object", section)
-		}
-		for id, entry := range Object(entries) {
-			if _, typed := Object(entry)["Type"].(string); Object(entry) == nil || section == "Resources" && !typed {
-				return fmt.Errorf("%s in %s is incomplete", id, section)
-			}
-			if properties := Object(entry)["Properties"]; properties != nil && Object(properties) == nil {
-				return fmt.Errorf("the Properties of %s are not an object", id)
-			}
-		}
-	}
-	return nil
 }
 
 func dropIfEmpty(tree values.Tree, key string) {

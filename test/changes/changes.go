@@ -1,8 +1,8 @@
 // Package changes tells what a change to CloudFormation templates will do to a live EKS cluster.
 //
-// It works on any JSON templates, not only this library's, and needs neither Node nor an AWS account. It follows
-// references within a stack and through exports, SSM parameters, stack outputs and nested stacks, so it also sees
-// the change to a nodegroup whose own template stays the same.
+// It works on any JSON or YAML templates, not only this library's, and needs neither Node nor an AWS account. It
+// follows references within a stack and through exports, SSM parameters, stack outputs and nested stacks, so it also
+// sees the change to a nodegroup whose own template stays the same.
 //
 //	findings, err := changes.Compare("deployed/cdk.out", "cdk.out")
 //
@@ -66,13 +66,11 @@ func (f Finding) String() string {
 }
 
 // Compare returns what deploying the templates in the folder after does to the stacks deployed from before,
-// worst first. Each folder is a cdk.out, a snapshot folder, or holds *.json templates or such folders at any depth.
+// worst first. Each folder is a cdk.out, a snapshot folder, or holds templates or such folders at any depth.
+// A template is JSON, YAML, or the output of aws cloudformation get-template, in a file named after its stack.
+// Before and after may also be two files, which are then one stack.
 func Compare(before, after string) ([]Finding, error) {
-	old, err := load(before)
-	if err != nil {
-		return nil, err
-	}
-	updated, err := load(after)
+	old, updated, err := load(before, after)
 	if err != nil {
 		return nil, err
 	}

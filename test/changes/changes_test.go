@@ -291,7 +291,7 @@ func TestBrokenInputNamesTheFile(t *testing.T) {
 	require.NoError(t, err)
 	for name, content := range map[string]string{
 		"truncated.json": string(whole[:len(whole)/2]), "empty.json": "", "list.json": "[]", "null.json": "null", "other.json": `{"a": 1}`,
-		"untyped.json": `{"Resources": {"A": {}}}`, "deep.json": strings.Repeat("[", 100_000), "stack.yaml": "Resources: {}",
+		"untyped.json": `{"Resources": {"A": {}}}`, "deep.json": strings.Repeat("[", 100_000), "stack.yaml": "Resources: [",
 		"newer.json": `{"Metadata": {"ekskit:snapshot": {"Format": 2}}}`, "manifest.json": `{"artifacts": `,
 	} {
 		dir := t.TempDir()

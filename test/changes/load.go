@@ -15,14 +15,85 @@ import (
 // What lies beside templates in a CDK project and is known not to be one.
 var otherJSON = []string{"cdk.json", "cdk.context.json", "package.json", "package-lock.json", "tsconfig.json"}
 
-func load(root string) ([]assembly.Stack, error) {
-	if info, err := os.Stat(root); err != nil {
+// load reads both sides, which are two folders or two files.
+func load(before, after string) (old, updated []assembly.Stack, err error) {
+	for _, root := range []string{before, after} {
+		if _, err := os.Stat(root); err != nil {
+			return nil, nil, err
+		}
+	}
+	switch {
+	case isFolder(before) != isFolder(after):
+		err = fmt.Errorf("one of %s and %s is a file; give two folders, or two files", before, after)
+	case !isFolder(before):
+		old, updated, err = loadFiles(before, after)
+	default:
+		if old, err = loadFolder(before); err == nil {
+			updated, err = loadFolder(after)
+		}
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	assembly.Align(old, updated)
+	return old, updated, nil
+}
+
+// loadFiles reads two templates of one stack.
+func loadFiles(before, after string) (old, updated []assembly.Stack, err error) {
+	was, err := new(assembly.Reader).Loose(before)
+	if err != nil {
+		return nil, nil, err
+	}
+	is, err := new(assembly.Reader).Loose(after)
+	if err != nil {
+		return nil, nil, err
+	}
+	named := is.Info
+	if is.Format == 0 && was.Format != 0 {
+		named = was.Info
+	}
+	for _, stack := range []*assembly.Stack{&was, &is} {
+		if stack.Path, stack.Parent = named.Path, ""; stack.Format == 0 {
+			stack.Name = named.Name
+		}
+	}
+	return []assembly.Stack{was}, []assembly.Stack{is}, nil
+}
+
+func loadFolder(root string) ([]assembly.Stack, error) {
+	sources, files, err := find(root)
+	if err != nil {
 		return nil, err
-	} else if !info.IsDir() {
-		return nil, fmt.Errorf("%s is a file; give the folder that holds the templates", root)
+	}
+	var reader assembly.Reader
+	if err := reader.CheckSizes(files); err != nil {
+		return nil, err
 	}
 	var all []assembly.Stack
-	err := fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
+	for _, name := range sources {
+		dir, stacks := name, make([]assembly.Stack, 1)
+		if source := filepath.Join(root, name); isFolder(source) {
+			stacks, err = reader.CloudAssembly(source)
+		} else {
+			dir = path.Dir(name)
+			stacks[0], err = reader.Loose(source)
+		}
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, below(dir, stacks)...)
+	}
+	if len(all) == 0 {
+		return nil, fmt.Errorf("%s holds no template; give a cdk.out, a snapshot folder, or one with .json, .yaml, .yml or .template files", root)
+	}
+	assembly.Nest(all)
+	return all, checkDistinct(root, all)
+}
+
+// find returns the names of the cdk.out folders and loose templates below root, and the full paths of the latter.
+func find(root string) (sources, files []string, err error) {
+	err = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", root, err)
 		}
@@ -30,50 +101,23 @@ func load(root string) ([]assembly.Stack, error) {
 		_, noManifest := os.Stat(filepath.Join(file, assembly.Manifest))
 		switch base := entry.Name(); {
 		case entry.IsDir() && noManifest == nil:
-			stacks, err := assembly.ReadCloudAssembly(file)
-			if all = append(all, below(name, stacks)...); err != nil {
-				return err
-			}
+			sources = append(sources, name)
 			return fs.SkipDir
 		case entry.IsDir() && name != "." && (base == "node_modules" || strings.HasPrefix(base, ".")):
 			return fs.SkipDir
 		case entry.Type()&fs.ModeSymlink != 0 && isFolder(file) && base != "node_modules":
 			return fmt.Errorf("%s is a link to a folder, and links are not followed; copy the folder here", file)
-		case entry.IsDir() || slices.Contains(otherJSON, base):
-		case strings.HasSuffix(base, ".json"):
-			stack, err := readLoose(file)
-			all = append(all, below(path.Dir(name), []assembly.Stack{stack})...)
-			return err
-		case slices.Contains([]string{".yaml", ".yml", ".template"}, path.Ext(base)):
-			return fmt.Errorf("%s: only *.json templates can be compared; convert it or move it away", file)
+		case !entry.IsDir() && !slices.Contains(otherJSON, base) && assembly.HasTemplateName(base):
+			sources, files = append(sources, name), append(files, file)
 		}
 		return nil
 	})
-	if err == nil && len(all) == 0 {
-		err = fmt.Errorf("%s holds no template; give a cdk.out or a snapshot folder", root)
-	}
-	if err != nil {
-		return nil, err
-	}
-	return all, checkDistinct(root, all)
+	return sources, files, err
 }
 
 func isFolder(name string) bool {
 	info, err := os.Stat(name)
 	return err == nil && info.IsDir()
-}
-
-func readLoose(file string) (assembly.Stack, error) {
-	stack, err := assembly.ReadTemplate(file)
-	if err != nil || stack.Format != 0 {
-		return stack, err
-	}
-	if stack.Template["Resources"] == nil {
-		return stack, fmt.Errorf("%s: not a CloudFormation template: it has no Resources; move it away", file)
-	}
-	stack.Path = strings.TrimSuffix(strings.TrimSuffix(filepath.Base(file), assembly.Suffix), ".json")
-	stack.Name = stack.Path
-	return stack, nil
 }
 
 // below keeps apart the stacks of several apps in one folder.
