@@ -16,11 +16,11 @@ import (
 // AddonsStackProps describes an AddonsStack. The keys of its maps are construct ids.
 type AddonsStackProps struct {
 	awscdk.StackProps
-	// Addons describes add-ons, whose Name defaults to their key. Default: none. A new key replaces the resource, which
-	// EKS rejects within one deploy.
+	// Addons describes add-ons, whose Name defaults to their key. Default: none. Adding one is in place. Changing its
+	// key replaces the resource, which EKS rejects within one deploy.
 	Addons map[string]eks.AddonProps
-	// PodIdentities describes roles for your own service accounts. Default: none. A new key replaces the resource,
-	// which EKS rejects within one deploy.
+	// PodIdentities describes roles for your own service accounts. Default: none. Adding one is in place. Changing its
+	// key replaces the resource, which EKS rejects within one deploy.
 	PodIdentities map[string]eks.PodIdentityProps
 	// Autoscaler sets up Cluster Autoscaler. Default: none. In place.
 	Autoscaler *autoscaler.Props

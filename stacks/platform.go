@@ -26,17 +26,18 @@ type PlatformProps struct {
 	awscdk.StackProps
 	// Cluster describes the cluster. Its Name and Version are required.
 	Cluster eks.ClusterProps
-	// AccessEntries gives more principals access, through entries in the cluster's stack. Default: none. A new key
-	// replaces the resource, which EKS rejects within one deploy.
+	// AccessEntries gives more principals access, through entries in the cluster's stack. Default: none. Adding one is
+	// in place. Changing its key replaces the resource, which EKS rejects within one deploy.
 	AccessEntries map[string]eks.AccessEntryProps
 	// NodegroupStacks describes a stack for each key. Default: none. A new key replaces the stack, and the CDK CLI
 	// leaves the old one running: destroy the old stack first.
 	NodegroupStacks map[string]NodegroupStackProps
 	// Addons is as in AddonsStackProps. The add-ons stack exists only if Addons, PodIdentities or Autoscaler is set.
-	// Default: none. A new key replaces the resource, which EKS rejects within one deploy.
+	// Default: none. Adding one is in place. Changing its key replaces the resource, which EKS rejects within one
+	// deploy.
 	Addons map[string]eks.AddonProps
-	// PodIdentities is as in AddonsStackProps. Default: none. A new key replaces the resource, which EKS rejects within
-	// one deploy.
+	// PodIdentities is as in AddonsStackProps. Default: none. Adding one is in place. Changing its key replaces the
+	// resource, which EKS rejects within one deploy.
 	PodIdentities map[string]eks.PodIdentityProps
 	// Autoscaler sets up Cluster Autoscaler. Default: none. In place.
 	Autoscaler *autoscaler.Props

@@ -37,11 +37,11 @@ type Props struct {
 	// you upgrade this library. In place; with Kubectl, the autoscaler's pods restart.
 	ChartVersion string
 	// Namespace is where the autoscaler runs. Default: kube-system. Create-only with Kubectl, because Helm would
-	// install a second release and leave the first.
+	// install a second release and leave the first. Without Kubectl, replaces the Pod Identity association.
 	Namespace string
 
 	// IRSA gives the autoscaler its role through IRSA, as in eks.PodIdentityProps. Default: Pod Identity. Replaces the
-	// role, unless RoleName is set.
+	// role; in place if RoleName is set.
 	IRSA bool
 	// OIDCProviderArn turns on IRSA with this IAM OIDC provider. Default: none. Setting or clearing it replaces the
 	// role, as IRSA does.

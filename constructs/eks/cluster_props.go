@@ -14,7 +14,7 @@ type ClusterProps struct {
 	// Name is the cluster's name, a literal. Other stacks and apps find the cluster by it. Required. Create-only.
 	Name string
 	// Version is the Kubernetes version, a literal such as "1.35". Raise it by one minor version per deploy. Required.
-	// In place, and rolls the nodegroups that follow it.
+	// In place, and rolls the nodegroups that follow it. To go back, lower the nodegroups' Version first.
 	Version string
 
 	// NewVpc configures the VPC that the cluster creates for itself when neither Vpc nor VpcID is set.
@@ -25,7 +25,7 @@ type ClusterProps struct {
 	// Create-only.
 	VpcID string
 	// ControlPlaneSubnets holds the control plane's network interfaces, in an existing VPC. Default: the private node
-	// subnets, or else the public ones. The subnets' set of zones is create-only.
+	// subnets, or else the public ones. In place within the same zones; the set of zones is create-only.
 	ControlPlaneSubnets []Subnet
 	// PrivateSubnets lists the default subnets for nodes, in an existing VPC. Default: the Vpc's private subnets, or
 	// else its isolated ones. A change replaces the nodegroups of other stacks at their next deploy, though their
@@ -53,7 +53,8 @@ type ClusterProps struct {
 	SecurityGroupIDs []string
 
 	// Admins lists the ARNs of the IAM roles and users that administer the cluster. Default: nobody, not even whoever
-	// deploys. NewAccessEntry gives narrower access. In place.
+	// deploys. NewAccessEntry gives narrower access. In place, but the comparison blocks removing the last admin, which
+	// may lock everyone out.
 	Admins []string
 	// CreatorIsAdmin makes an admin of whoever creates the cluster, which under `cdk deploy` is CloudFormation's
 	// role and not you. Default: false. Create-only.
@@ -109,7 +110,7 @@ type VpcProps struct {
 	// ZoneCount is the number of zones, from two to six, when Zones is empty. Default: 3. Create-only.
 	ZoneCount int
 	// NAT is how private subnets reach the internet. Default: NATPerZone. In place; connections through a deleted
-	// gateway are dropped.
+	// gateway are dropped. A change to NATNone cuts off the nodes in private subnets, so the comparison blocks it.
 	NAT NAT
 }
 

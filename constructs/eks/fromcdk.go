@@ -45,9 +45,11 @@ type FromCDKProps struct {
 	// another stack reads the cluster, because the export names contain the cluster's name.
 	Name string
 	// Version is the cluster's Kubernetes version, a literal. Nodegroups follow it. Required. Rolls those nodegroups.
+	// To go back, lower the nodegroups' Version first.
 	Version string
 	// AuthenticationMode is the cluster's authentication mode. Default: for awseks, the cluster's own setting, or else
-	// AuthConfigMap as in CDK; for awseksv2, AuthAPI. In place: it decides only whether access entries are created.
+	// AuthConfigMap as in CDK; for awseksv2, AuthAPI. In place: it decides only whether access entries are created. A
+	// live cluster can only change toward AuthAPI.
 	AuthenticationMode AuthenticationMode
 	// ServiceCIDR is the address range of Kubernetes services. Nodegroups with an ImageID need it. Default: unknown.
 	// Rolls those groups.

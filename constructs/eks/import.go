@@ -19,11 +19,10 @@ type ImportProps struct {
 	// Version is the cluster's Kubernetes version, a literal. Required. Nodegroups follow this version, so raising it
 	// after the control plane's upgrade rolls their nodes.
 	Version string
-	// IPFamily is the cluster's address family. Default: IPv4. A change rolls the groups with an ImageID, and changes
-	// the CNI policy of roles that the library creates.
+	// IPFamily is the cluster's address family. Default: IPv4. In place: the roles that the library creates get another
+	// CNI policy. Rolls the AL2 groups with an ImageID.
 	IPFamily IPFamily
-	// AuthenticationMode is the cluster's authentication mode. Default: AuthAPI. In place: it decides only whether
-	// access entries are created.
+	// AuthenticationMode is the cluster's authentication mode. Default: AuthAPI. In place: only validation uses it.
 	AuthenticationMode AuthenticationMode
 }
 

@@ -116,8 +116,8 @@ type Scaling struct {
 	// regard to disruption budgets, and a change to Min or Max may reset the group's size to Desired. See OmitDesired.
 	Desired int
 	// OmitDesired leaves the size to an autoscaler. Set it once the group exists, since CloudFormation cannot create a
-	// group without a desired size. Min and Max must then always enclose the live size. For a deploy
-	// that replaces the group, give the live size as Desired instead. Default: false. In place.
+	// group without a desired size. Min and Max must then always enclose the live size. For a deploy in which the group
+	// is replaced, give the live size as Desired instead. Default: false. In place.
 	OmitDesired bool
 }
 

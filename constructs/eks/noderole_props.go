@@ -15,7 +15,8 @@ import (
 // AmazonEKSWorkerNodePolicy, AmazonEC2ContainerRegistryPullOnly and the VPC CNI's policy.
 //
 // Policies can change on a live role. Changing Name, Path or the choice of an existing role replaces the role, which
-// CloudFormation rejects while another stack's nodegroups use the role.
+// CloudFormation rejects while another stack's nodegroups use the role. With an instance profile, the change also cuts
+// off the nodes that run under the old role, such as Karpenter's.
 type NodeRoleProps struct {
 	// ManagedPolicies adds existing managed policies, each an ARN or the name of one of AWS's own, such as
 	// AmazonS3ReadOnlyAccess or service-role/AmazonEBSCSIDriverPolicy. Default: none. In place.

@@ -38,8 +38,8 @@ type NodePool struct {
 	ConsolidateAfter string
 	// Budgets limits how many nodes are disrupted at once. Default: Karpenter's, 10%. In place.
 	Budgets []Budget
-	// Spec is YAML or JSON that is merged over the generated spec, for settings that have no field here. A mistake in it
-	// is a warning. Default: none. Rolls if it changes the template.
+	// Spec is YAML or JSON that is merged over the generated spec, for settings that have no field here. A mistake in
+	// it is a warning. Default: none. Rolls if it changes the template, and is otherwise in place.
 	Spec string
 }
 

@@ -32,10 +32,10 @@ type Props struct {
 	Statements []awsiam.PolicyStatement
 
 	// Namespace is where the controller runs. Default: kube-system. Create-only with Kubectl, because Helm would
-	// install a second release and leave the first.
+	// install a second release and leave the first. Without Kubectl, replaces the Pod Identity association.
 	Namespace string
 	// IRSA gives the controller its role through IRSA, as in eks.PodIdentityProps. Default: Pod Identity. Replaces the
-	// role, unless RoleName is set.
+	// role; in place if RoleName is set.
 	IRSA bool
 	// OIDCProviderArn turns on IRSA with this IAM OIDC provider. Default: none. Setting or clearing it replaces the
 	// role, as IRSA does.
@@ -61,11 +61,12 @@ type Props struct {
 	// ExtraHelmValues adds Helm values for the controller, as YAML or JSON. Default: none. In place; with Kubectl, the
 	// controller's pods restart.
 	ExtraHelmValues string
-	// NodePools describes NodePools by name. It needs Kubectl or a call of Manifests. Default: none. A new name
-	// replaces the pool, and deleting a pool terminates its nodes.
+	// NodePools describes NodePools by name. It needs Kubectl or a call of Manifests. Default: none. Adding a pool is
+	// in place, but deleting one terminates its nodes. A new name replaces the pool and so its nodes too, and the
+	// comparison blocks both.
 	NodePools map[string]NodePool
 	// NodeClasses describes EC2NodeClasses by name. It needs Kubectl or a call of Manifests. Default: none. A new name
-	// replaces the class.
+	// replaces the class, and rolls the nodes of the pools that use it.
 	NodeClasses map[string]NodeClass
 }
 
