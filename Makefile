@@ -19,7 +19,7 @@ KUBECTL := .tools/kubectl/bin/kubectl
 HELM_3 := .tools/helm3/bin/helm
 HELM_4 := .tools/helm4/bin/helm
 GO_MODULES := . test/e2e test/release
-SLOWEST_TESTS := ^Test(EveryStringPropTakesAPlaceholder|RandomPropsAreRefusedOrSynthesize|ConsumersNeverChangeTheProducer|EverySingleEditOfANodegroupDeploys|NilNeverPanics)$$
+SLOWEST_TESTS := ^Test(EveryStringPropTakesAPlaceholder|RandomPropsAreRefusedOrSynthesize|ConsumersNeverChangeTheProducer|EveryEditHasItsEffect|NilNeverPanics)$$
 
 .PHONY: synth test test-slowest test-others snapshots e2e release-checks cfnspec baseline bench lint clean
 
@@ -29,12 +29,12 @@ synth: $(CDK)
 # The examples' tests are written as a user's would be, so they get the faster Node from here.
 test: export JSII_NODE ?= $(CURDIR)/test/internal/synthtest/fastnode.js
 
-# jsii cannot run tests in parallel, so test/synth starts first and runs as two processes. All share one validator.
+# jsii cannot run tests in parallel, so the slowest get a process of their own, beside the rest. All share one validator.
 test:
 	node test/internal/synthtest/validator.js $(MAKE) --no-print-directory --keep-going --jobs 2 test-slowest test-others
 
 test-slowest:
-	go test -run '$(SLOWEST_TESTS)' ./test/synth
+	go test -p 1 -run '$(SLOWEST_TESTS)' ./test/synth ./test/effects
 
 test-others:
 	go test -skip '$(SLOWEST_TESTS)' ./test/synth ./...

@@ -1,0 +1,51 @@
+package effects_test
+
+import (
+	"slices"
+
+	"github.com/ekskit/ekskit/constructs/autoscaler"
+	"github.com/ekskit/ekskit/constructs/eks"
+	"github.com/ekskit/ekskit/constructs/karpenter"
+	"github.com/ekskit/ekskit/stacks"
+)
+
+type (
+	addons     = map[string]eks.AddonProps
+	identities = map[string]eks.PodIdentityProps
+	entries    = map[string]eks.AccessEntryProps
+	nodeStacks = map[string]stacks.NodegroupStackProps
+)
+
+var (
+	nodeStack    = stacks.NodegroupStackProps{Nodegroups: map[string]eks.NodegroupProps{"general": {}}}
+	addonsStack  = stacks.AddonsStackProps{Addons: addons{"coredns": {}}, PodIdentities: identities{"app": appIdentity}}
+	withPlatform = []setting{{"/Platform", stacks.PlatformProps{
+		Cluster: smallCluster, AccessEntries: entries{"viewer": viewer}, NodegroupStacks: nodeStacks{"nodes": nodeStack},
+		Addons: addonsStack.Addons, PodIdentities: addonsStack.PodIdentities,
+	}}}
+)
+
+var stackEdits = slices.Concat(
+	in(plus(withImport, setting{"/NodegroupStack", nodeStack}), "/NodegroupStack",
+		replaces("Nodegroups", map[string]eks.NodegroupProps{"other": {}}),
+		replaces("NodeRole", eks.NodeRoleProps{}).raising("nodegroup-replaced"),
+	),
+	in(plus(withImport, setting{"/AddonsStack", addonsStack}), "/AddonsStack", sharedWithAddonsStack()...),
+	in(withPlatform, "/Platform", sharedWithAddonsStack()...),
+	in(withPlatform, "/Platform",
+		everyday("AccessEntries", entries{"viewer": viewer, "second": {PrincipalArn: roleArn, Policies: viewer.Policies}}),
+		rejected("AccessEntries", entries{"other": viewer}).raising("access-entry-replaced"),
+		replaces("NodegroupStacks", nodeStacks{"other": nodeStack}).raising("stack-removed"),
+		inPlace("Karpenter", karpenter.Props{Version: "1.14.1"}).undoWarns("stack-removed", "destroy that stack before you remove this prop"),
+	),
+)
+
+func sharedWithAddonsStack() []edit {
+	return []edit{
+		everyday("Addons", addons{"coredns": {}, "metrics-server": {}}),
+		rejected("Addons", addons{"dns": {Name: "coredns"}}).raising("install-moved"),
+		everyday("PodIdentities", identities{"app": appIdentity, "second": {Namespace: "apps", ServiceAccount: "second"}}),
+		rejected("PodIdentities", identities{"other": appIdentity}).raising("install-moved"),
+		inPlace("Autoscaler", autoscaler.Props{}),
+	}
+}
