@@ -53,7 +53,8 @@ type Props struct {
 	PermissionsBoundary string
 	// AttachToNodeRole attaches the policy to this node role instead of creating a role. The autoscaler must then run
 	// on nodes that have this role and eks.IMDSPods, where every other pod gets the same permissions. Default: the
-	// autoscaler has its own role. Setting or clearing this prop replaces that role.
+	// autoscaler has its own role. Setting this prop replaces that role with the node role; clearing it takes the
+	// policy off the node role.
 	AttachToNodeRole eks.INodeRole
 
 	// Kubectl installs the chart. Default: only IAM is set up, and you install the chart with HelmValues. In place;

@@ -24,8 +24,9 @@ type Props struct {
 	// AlsoAllow lists other releases whose controllers must work too: keep the release that you upgraded from here for
 	// as long as you may roll back. Removing an entry removes exactly its policies. Default: none. In place.
 	AlsoAllow []string
-	// PolicyVersion picks the policy for a Version that is newer than this library knows. Default: Version. Replaces
-	// the policies, if the grants differ.
+	// PolicyVersion picks the policy for a Version that is newer than this library knows. Default: Version. In place:
+	// the role gets other policies if the grants differ, so an older PolicyVersion may take away what the controller
+	// needs.
 	PolicyVersion string
 	// Statements gives the controller more permissions: those that a release newer than this library needs, PassRole
 	// for other node roles, or your own SSM parameters. Default: none. In place.

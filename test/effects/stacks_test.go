@@ -35,7 +35,7 @@ var stackEdits = slices.Concat(
 	in(withPlatform, "/Platform",
 		everyday("AccessEntries", entries{"viewer": viewer, "second": {PrincipalArn: roleArn, Policies: viewer.Policies}}),
 		rejected("AccessEntries", entries{"other": viewer}).raising("access-entry-replaced"),
-		replaces("NodegroupStacks", nodeStacks{"other": nodeStack}).raising("stack-removed"),
+		replaces("NodegroupStacks", nodeStacks{"other": nodeStack}).raising("nodegroup-removed"),
 		inPlace("Karpenter", karpenter.Props{Version: "1.14.1"}).undoWarns("stack-removed", "destroy that stack before you remove this prop"),
 	),
 )
