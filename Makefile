@@ -40,7 +40,8 @@ test-others:
 	go test -skip '$(SLOWEST_TESTS)' ./test/synth ./...
 
 snapshots:
-	UPDATE_SNAPSHOTS=1 go test ./examples/... ./internal/... ./test/reference
+	UPDATE_SNAPSHOTS=1 go test ./internal/... ./test/reference
+	UPDATE_SNAPSHOTS=1 go test -v ./examples/...
 
 e2e: $(CDK) $(PYTHON_TOOLS) $(SIMULATOR) $(KUBERNETES) $(KUBECTL) $(HELM_3) $(HELM_4)
 	go test -C test/e2e -count=1 -timeout 30m ./...

@@ -109,6 +109,11 @@ func (s *side) traceDependencies() {
 	rank := map[string]int{clusterKind: -3, nodegroupKind: -2, scalingKind: -2, fargateKind: -2}
 	slices.SortStableFunc(roots, func(a, b *resource) int { return cmp.Compare(rank[a.Type], rank[b.Type]) })
 
+	type roleVisit struct {
+		role  roleID
+		loose bool
+	}
+	visited := map[roleVisit]bool{}
 	var queue, looseQueue []*resource
 	for _, root := range roots {
 		// What only a removed or replaced root needs goes with it, and that root's finding covers it.
@@ -133,35 +138,44 @@ func (s *side) traceDependencies() {
 				queue = append(queue, r)
 			}
 		}
-		from.eachDependency(visit)
+		from.eachDependency(visit, func(name string, loose bool) {
+			if key := (roleVisit{s.roleID(from.stack, name), loose || from.reliance.loose}); !visited[key] {
+				visited[key] = true
+				for _, p := range s.policiesByRole[key.role] {
+					visit(p.owner, loose)
+				}
+			}
+		})
 		for _, r := range attached[from] {
 			visit(r, false)
 		}
 	}
 }
 
-func (r *resource) eachDependency(visit func(needed *resource, loose bool)) {
+// eachDependency visits what a resource needs. Roles come by name too, since their policies matter even if they are out of sight.
+func (r *resource) eachDependency(visit func(needed *resource, loose bool), visitRole func(name string, loose bool)) {
 	s := r.stack.side
+	var property string
+	var loose bool
 	for _, use := range r.Uses() {
+		if use.Property != property {
+			property, loose = use.Property, r.namesLoosely(use.Property)
+		}
 		// A custom resource's provider matters only during a deploy.
-		if use.Property != "ServiceToken" && use.Property != "Tags" && use.Property != "Metadata" {
-			visit(s.resourceOf[use.Resource], r.namesLoosely(use.Property))
+		if property != "ServiceToken" && property != "Tags" && property != "Metadata" {
+			visit(s.resourceOf[use.Resource], loose)
 		}
 	}
-	if r.Type == roleKind {
-		for _, p := range s.policiesOn(r.stack, r.ref()) {
-			visit(p.owner, false)
-		}
-	}
-	if r.Type == nodegroupKind {
+	switch r.Type {
+	case roleKind:
+		visitRole(r.ref(), false)
+	case nodegroupKind:
 		visit(r.launchTemplate(), false)
 	}
 	for _, path := range rolePaths {
 		for _, arn := range r.get(path).Strings() {
 			visit(s.roleWithArn(r.stack, arn), r.namesLoosely(path))
-			for _, p := range s.policiesOn(r.stack, roleName(arn)) { // the role itself may be out of sight
-				visit(p.owner, r.namesLoosely(path))
-			}
+			visitRole(roleName(arn), r.namesLoosely(path))
 		}
 	}
 }
@@ -177,38 +191,4 @@ func (r *resource) namesLoosely(property string) bool {
 	}
 	// Karpenter's policy is the only sign that it reads its queue.
 	return strings.Contains(property, "Policy") && !isKarpenters(r.get(property)) || property == "Roles" && r.Type != profileKind
-}
-
-// stake returns what is lost with a resource that has a reliance.
-func (r *resource) stake() Stake {
-	switch kind := r.Type; {
-	case kind == clusterKind:
-		return theCluster
-	case kind == addonKind:
-		return addonStake(r.text("AddonName"))
-	case holdsData(kind), hasAnyPrefix(kind, "AWS::EFS::", "AWS::FSx::"):
-		return storage
-	case hasAnyPrefix(kind, nodegroupKind, templateKind, "AWS::AutoScaling::", "AWS::EC2::KeyPair", "AWS::EC2::PlacementGroup", "AWS::EC2::CapacityReservation"),
-		strings.HasSuffix(kind, "FargateProfile"):
-		return nodes
-	case hasAnyPrefix(kind, "AWS::EC2::", "AWS::ElasticLoadBalancingV2::", "AWS::Route53"):
-		return network
-	case kind == logGroupKind:
-		return logs
-	case r.reliance != nil && r.reliance.root.isKarpentersPolicy() && !strings.HasPrefix(kind, "AWS::IAM::"):
-		return nodes
-	case hasAnyPrefix(kind, "AWS::IAM::", entryKind, podRoleKind, "AWS::EKS::IdentityProviderConfig"):
-		return access
-	case r.reliance != nil && r.reliance.root != r:
-		return r.reliance.root.stake()
-	}
-	return workloads
-}
-
-func holdsData(kind string) bool {
-	return slices.Contains([]string{
-		"AWS::EFS::FileSystem", "AWS::FSx::FileSystem", "AWS::FSx::Volume", "AWS::EC2::Volume", "AWS::S3::Bucket", "AWS::ECR::Repository",
-		"AWS::RDS::DBCluster", "AWS::RDS::DBInstance", "AWS::DocDB::DBCluster", "AWS::DynamoDB::Table", "AWS::DynamoDB::GlobalTable",
-		"AWS::OpenSearchService::Domain", "AWS::MSK::Cluster",
-	}, kind)
 }

@@ -26,7 +26,7 @@ func (r *resource) isKarpentersPolicy() bool {
 
 // isKarpentersPatch holds for the patches that keep Karpenter's CRDs with their chart. They come and go with its version.
 func (r *resource) isKarpentersPatch() bool {
-	return r.Type == patchKind && strings.Contains(r.text("ApplyPatchJson"), `"meta.helm.sh/release-name":"`+karpenterCRDChart+`"`)
+	return r.Type == patchKind && strings.Contains(r.text("ApplyPatchJson"), `"meta.helm.sh/release-name":"`+catalog.Karpenter.Name)
 }
 
 // karpentersNodeRoles returns the names of the roles that Karpenter may pass to nodes, or that a class names.

@@ -1,8 +1,10 @@
 package hazards
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -40,14 +42,16 @@ func (c *comparison) nodegroups() {
 	}
 }
 
+// idSuffix matches what the library and CDK add to a nodegroup's construct path.
+var idSuffix = regexp.MustCompile(`((OwnImage|OwnTemplate|CustomImage)[0-9a-f]{8})?[0-9A-F]{8}$`)
+
 // successors finds the groups that are an old one under a new logical id: by fixed name, or within a stack by launch
-// template or by what the nodes are.
+// template, by construct, or by what the nodes are.
 func (c *comparison) successors() map[*resource]*resource {
 	likenesses := func(r *resource) []string {
-		if r.templateID() == "" {
-			return []string{r.Stack.Key + r.nodeLikeness()}
+		return []string{
+			r.Stack.Key + " template " + cmp.Or(r.templateID(), r.ID), r.Stack.Key + " construct " + idSuffix.ReplaceAllString(r.ID, ""), r.Stack.Key + r.nodeLikeness(),
 		}
-		return []string{r.Stack.Key + r.templateID(), r.Stack.Key + r.nodeLikeness()}
 	}
 	added, successors := map[string][]*resource{}, map[*resource]*resource{}
 	for _, r := range c.after.byKind[nodegroupKind] {

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/ekskit/ekskit/internal/cfn"
-	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/iamdoc"
 )
 
@@ -31,12 +30,11 @@ func (c *comparison) permissions() {
 		}
 	}
 	// A role that is out of sight is known by what is attached to it.
-	for _, name := range check.SortedKeys(c.before.policiesByRole) {
-		seen := map[string]bool{}
-		for _, p := range c.before.policiesByRole[name] {
-			s := p.owner.stack
-			if environment := s.Account + " " + s.Region; p.owner.isNeeded() && !seen[environment] && !s.isUnpaired() && c.before.withRef(s, roleKind, name) == nil {
-				seen[environment] = true
+	seen := map[roleID]bool{}
+	for _, p := range c.before.policies {
+		for _, name := range p.roles {
+			if id := c.before.roleID(p.owner.stack, name); id.resource == nil && !seen[id] && p.owner.isNeeded() && !p.owner.stack.isUnpaired() {
+				seen[id] = true
 				c.compareGrants(p.owner.place, name, nil)
 			}
 		}
@@ -68,18 +66,12 @@ func (c *comparison) compareGrants(at place, name string, role *resource) {
 		oldStack, newStack = role.stack, role.counterpart.stack
 	}
 	before, after := c.before.policiesOn(oldStack, name), c.after.policiesOn(newStack, name)
-	had, has := map[string]bool{}, map[string]bool{}
-	for _, p := range after {
-		has[p.document.Digest()] = true
-	}
+	had, has := statementsOf(before), statementsOf(after)
 	var lost []string
 	for _, p := range before {
-		had[p.document.Digest()] = true
-		if p.owner.stack.isUnpaired() {
-			continue // it stays attached until its stack is destroyed
-		}
-		if p.owner.settled = p.owner.settled || p.owner != role; !has[p.document.Digest()] {
-			lost = append(lost, lostGrants(p, after)...)
+		if !p.owner.stack.isUnpaired() { // otherwise it stays attached until its stack is destroyed
+			p.owner.settled = p.owner.settled || p.owner != role
+			lost = append(lost, has.lacking(p)...)
 		}
 	}
 	if role != nil {
@@ -88,20 +80,9 @@ func (c *comparison) compareGrants(at place, name string, role *resource) {
 	if len(lost) > 0 {
 		c.report(permissionsRemovedRule, Warning, at, fmt.Sprintf("The role %s loses or narrows %s.", short(name), listed(sortedSet(lost))), "Check that no pod or controller still needs that.")
 	}
-	if slices.ContainsFunc(after, func(p *policy) bool { return !had[p.document.Digest()] && hasNewDenial(p, before) }) {
+	if slices.ContainsFunc(has.all, func(statement cfn.Value) bool { return isDenial(statement) && !had.digests[statement.Digest()] }) {
 		c.report(permissionsRemovedRule, Warning, at, fmt.Sprintf("The role %s gains a statement that denies actions.", short(name)), "Check that no pod or controller needs those actions.")
 	}
-}
-
-func hasNewDenial(p *policy, before []*policy) bool {
-	denials := cfn.ListOf(slices.DeleteFunc(p.statements(), func(statement cfn.Value) bool { return !isDenial(statement) })...)
-	for _, old := range before {
-		if len(denials.Items()) == 0 {
-			break
-		}
-		denials = cfn.ListOf(cfn.Lost(denials, cfn.ListOf(old.statements()...))...)
-	}
-	return len(denials.Items()) > 0
 }
 
 // lostManagedPolicies leaves out those that are in sight, whose content counts, and those that have a rule of their own.
@@ -113,43 +94,4 @@ func (r *resource) lostManagedPolicies() (names []string) {
 		}
 	}
 	return names
-}
-
-// maxGrantChecks is more than IAM's quotas let one role need. Past it, a changed statement counts as lost.
-const maxGrantChecks = 20_000
-
-func lostGrants(old *policy, after []*policy) (actions []string) {
-	var now []cfn.Value
-	for _, p := range after {
-		if now = append(now, p.statements()...); len(now) > maxGrantChecks {
-			break
-		}
-	}
-	checks := 0
-	for _, statement := range cfn.Lost(cfn.ListOf(old.statements()...), cfn.ListOf(now...)) {
-		if isDenial(statement) {
-			continue
-		}
-		if statement.Field("Action").IsAbsent() {
-			actions = append(actions, "a statement")
-		}
-		for _, action := range statement.Field("Action").Strings() {
-			if old.judged["*"] || old.judged[action] {
-				continue
-			}
-			if statement.Field("Resource").IsAbsent() || slices.ContainsFunc(statement.Field("Resource").Strings(), func(resource string) bool {
-				checks += len(now)
-				return checks > maxGrantChecks || !slices.ContainsFunc(now, func(other cfn.Value) bool { return grants(other, action, resource, statement.Field("Condition")) })
-			}) {
-				actions = append(actions, action)
-			}
-		}
-	}
-	return actions
-}
-
-func grants(statement cfn.Value, action, resource string, condition cfn.Value) bool {
-	own := statement.Field("Condition")
-	return (own.IsAbsent() || own.Equal(condition)) && allows(statement, action) &&
-		slices.ContainsFunc(statement.Field("Resource").Strings(), func(pattern string) bool { return matches(pattern, resource) })
 }

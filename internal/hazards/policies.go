@@ -48,11 +48,12 @@ func (r *resource) trusts(service string) bool {
 }
 
 func (s *side) listPolicies() {
-	s.policiesByRole = map[string][]*policy{}
+	s.policiesByRole = map[roleID][]*policy{}
 	add := func(owner *resource, roles []string, document cfn.Value) {
 		p := &policy{owner, sortedSet(roles), document.Document(), map[string]bool{}}
 		s.policies = append(s.policies, p)
-		for _, role := range p.roles {
+		for _, name := range p.roles {
+			role := s.roleID(owner.stack, name)
 			s.policiesByRole[role] = append(s.policiesByRole[role], p)
 		}
 	}
@@ -72,12 +73,23 @@ func (s *side) listPolicies() {
 	}
 }
 
+// roleID tells apart the roles of one name: by resource where that is in sight, and otherwise by environment.
+type roleID struct {
+	resource        *resource
+	name            string
+	account, region string
+}
+
+func (s *side) roleID(reader *stack, name string) roleID {
+	if role := s.withRef(reader, roleKind, name); role != nil {
+		return roleID{resource: role}
+	}
+	return roleID{nil, name, reader.Account, reader.Region}
+}
+
 // policiesOn returns the policies that the side attaches to a role, which need not be in sight itself.
 func (s *side) policiesOn(reader *stack, name string) []*policy {
-	role := s.withRef(reader, roleKind, name)
-	return slices.DeleteFunc(slices.Clone(s.policiesByRole[name]), func(p *policy) bool {
-		return s.withRef(p.owner.stack, roleKind, name) != role || role == nil && !reader.MayReach(p.owner.stack.Info)
-	})
+	return s.policiesByRole[s.roleID(reader, name)]
 }
 
 func (p *policy) statements() []cfn.Value { return p.document.Get("Statement").Possible() }

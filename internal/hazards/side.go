@@ -24,7 +24,7 @@ type side struct {
 	groups     map[indexName]map[string][]*resource
 
 	policies       []*policy
-	policiesByRole map[string][]*policy
+	policiesByRole map[roleID][]*policy
 	unmanagedRoles map[string]bool // by name
 }
 

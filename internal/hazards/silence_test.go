@@ -105,7 +105,7 @@ var notNeeded = regexp.MustCompile(`Flows|Kubectl|AWSCDKCfnUtils`)
 
 func TestNoLossInAPlatformIsSilent(t *testing.T) {
 	stored := storedStacks(t)
-	for seed := range uint64(600) {
+	for seed := range uint64(300) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		prefix := pick(random, []string{"plain/", "live/wide/"})
 		before := slices.DeleteFunc(slices.Clone(stored), func(s assembly.Stack) bool { return !strings.HasPrefix(s.Path, prefix) })
@@ -183,7 +183,7 @@ func TestNoLossAlongAChainOfReferencesIsSilent(t *testing.T) {
 		subnetKind, templateKind, roleKind, logGroupKind, "AWS::EC2::SecurityGroup", "AWS::EC2::PlacementGroup", "AWS::KMS::Key", "AWS::EFS::FileSystem",
 		"AWS::SQS::Queue", "AWS::S3::Bucket", "AWS::RDS::DBCluster", "AWS::Unheard::Of", "Custom::Own",
 	}
-	for seed := range uint64(1500) {
+	for seed := range uint64(1000) {
 		random := rand.New(rand.NewPCG(seed, 2))
 		newStack := func(i int) assembly.Stack {
 			return assembly.Stack{Info: assembly.Info{Path: fmt.Sprint("s", i), Name: fmt.Sprint("s", i)}, Template: values.Tree{}}

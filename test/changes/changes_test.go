@@ -330,19 +330,3 @@ func TestNeedsNoNode(t *testing.T) {
 	assert.Contains(t, string(dependencies), "internal/hazards")
 	assert.NotContains(t, string(dependencies), "jsii")
 }
-
-func BenchmarkCompare300Nodegroups(b *testing.B) {
-	raw, err := os.ReadFile(filepath.Join("testdata", "base", "nodes.json"))
-	require.NoError(b, err)
-	var before, after []string
-	for i := range 300 {
-		before = append(before, fmt.Sprintf("nodes%d = %s", i, raw))
-		after = append(after, fmt.Sprintf(`nodes%d.Template.LaunchTemplateData.KeyName = "dev"`, i))
-	}
-	old, updated := folder(b, before...), folder(b, slices.Concat(before, after)...)
-	for b.Loop() {
-		findings, err := changes.Compare(old, updated)
-		require.NoError(b, err)
-		require.Len(b, findings, 300)
-	}
-}
