@@ -26,7 +26,8 @@ func (r *resource) isKarpentersPolicy() bool {
 
 // isKarpentersPatch holds for the patches that keep Karpenter's CRDs with their chart. They come and go with its version.
 func (r *resource) isKarpentersPatch() bool {
-	return r.Type == patchKind && strings.Contains(r.text("ApplyPatchJson"), `"meta.helm.sh/release-name":"`+catalog.Karpenter.Name)
+	return r.Type == patchKind && strings.Contains(r.text("ApplyPatchJson"), "meta.helm.sh/release-name") &&
+		slices.Contains(karpenter.Newest().CRDs(), strings.TrimPrefix(r.text("ResourceName"), "customresourcedefinition/"))
 }
 
 // karpentersNodeRoles returns the names of the roles that Karpenter may pass to nodes, or that a class names.

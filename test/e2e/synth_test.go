@@ -45,3 +45,13 @@ func TestOneSynthReportsEveryMistake(t *testing.T) {
 	}
 	assert.NotRegexp(t, `goroutine|panic|\.go:\d|\.js:\d`, output)
 }
+
+func TestReplacementDataIsCurrent(t *testing.T) {
+	t.Parallel()
+	folder := filepath.Join(root(t), "internal", "cfnspec")
+	generated, err := exec.CommandContext(t.Context(), tool(t, ".tools/python/bin/python"), "-B", filepath.Join(folder, "generate.py")).Output()
+	require.NoError(t, err)
+	committed, err := os.ReadFile(filepath.Join(folder, "types.tsv"))
+	require.NoError(t, err)
+	assert.Equal(t, string(generated), string(committed), "run make cfnspec")
+}
