@@ -105,7 +105,7 @@ func (c *comparison) endpoint(old, updated *resource) {
 	old.judge(paths...)
 	isPublic := func(r *resource) bool { return r.text(publicAccessPath) != "false" }
 	isPrivate := func(r *resource) bool { return r.text(privateAccessPath) == "true" }
-	cause := ""
+	var cause string
 	switch excluded := excludedRanges(old.get(publicCIDRsPath), updated.get(publicCIDRsPath)); {
 	case isPublic(old) && !isPublic(updated):
 		cause = "The public endpoint is turned off. People, pipelines and kubectl functions outside the VPC can no longer reach the cluster."

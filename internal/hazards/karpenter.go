@@ -26,8 +26,9 @@ func (r *resource) isKarpentersPolicy() bool {
 
 // isKarpentersPatch holds for the patches that keep Karpenter's CRDs with their chart. They come and go with its version.
 func (r *resource) isKarpentersPatch() bool {
-	return r.Type == patchKind && strings.Contains(r.text("ApplyPatchJson"), "meta.helm.sh/release-name") &&
-		slices.Contains(karpenter.Newest().CRDs(), strings.TrimPrefix(r.text("ResourceName"), "customresourcedefinition/"))
+	crd, isCRD := strings.CutPrefix(r.text("ResourceName"), "customresourcedefinition/")
+	return r.Type == patchKind && isCRD && strings.Contains(r.text("ApplyPatchJson"), "meta.helm.sh/release-name") &&
+		(strings.HasSuffix(crd, ".karpenter.sh") || slices.Contains(karpenter.Newest().CRDs(), crd))
 }
 
 // karpentersNodeRoles returns the names of the roles that Karpenter may pass to nodes, or that a class names.
