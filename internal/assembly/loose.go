@@ -13,7 +13,7 @@ import (
 
 // HasTemplateName reports whether a file's name ends as a template's does.
 func HasTemplateName(path string) bool {
-	return slices.Contains([]string{".json", ".yaml", ".yml", ".template"}, filepath.Ext(path))
+	return slices.Contains([]string{".json", ".yaml", ".yml", ".template"}, strings.ToLower(filepath.Ext(path)))
 }
 
 // Loose reads a file that no manifest lists: a snapshot, a template in JSON or YAML, or what `aws cloudformation

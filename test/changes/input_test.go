@@ -45,7 +45,7 @@ func clusterJSON(version string) string {
 
 func TestYAMLAgainstADownload(t *testing.T) {
 	deployed := filesIn(t, "prod.json", `{"TemplateBody": `+clusterJSON(`"1.35"`)+"}")
-	for _, name := range []string{"prod.yaml", "prod.yml", "prod.template", "prod.template.yaml"} {
+	for _, name := range []string{"prod.yaml", "prod.yml", "prod.template", "prod.template.yaml", "prod.YAML"} {
 		assert.Empty(t, placesOf(t, deployed, filesIn(t, name, clusterYAML("1.35"))), name)
 		assert.Contains(t, placesOf(t, deployed, filesIn(t, name, clusterYAML("1.37"))), "version-skipped:prod:Cluster", name)
 	}
