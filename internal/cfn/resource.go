@@ -120,7 +120,16 @@ func (r *Resource) identity() Value {
 
 // Ref returns a named resource's name, so that a literal and a reference to it are equal.
 func (r *Resource) Ref() Value {
+	if name := r.Properties().Field("ManagedPolicyName"); r.Type == "AWS::IAM::ManagedPolicy" && !name.IsAbsent() {
+		return r.iamArn("policy", name)
+	}
 	return cmp.Or(r.Properties().Field(r.Spec.RefProperty), r.identity())
+}
+
+func (r *Resource) iamArn(kind string, name Value) Value {
+	s := r.Stack
+	return TextOf("arn:" + s.pseudo("AWS::Partition").String() + ":iam::" + s.pseudo("AWS::AccountId").String() + ":" + kind +
+		cmp.Or(r.Properties().Get("Path").String(), "/") + name.String())
 }
 
 // Attribute returns the result of Fn::GetAtt.
@@ -129,13 +138,10 @@ func (r *Resource) Attribute(name string) Value {
 	switch {
 	case r.Type == templateType && name == "LatestVersionNumber":
 		return unknown(oneID, name, properties.Get("LaunchTemplateData"), properties.Get("VersionDescription"))
-	case r.Type == templateType && name == "LaunchTemplateId", r.Type == "AWS::EC2::Subnet" && name == "SubnetId",
-		r.Type == "AWS::EC2::VPC" && name == "VpcId", r.Type == "AWS::IAM::ManagedPolicy" && name == "PolicyArn":
+	case name == r.Spec.RefProperty && name != "", r.Type == "AWS::EC2::SecurityGroup" && name == "GroupId":
 		return r.Ref()
 	case r.Type == roleType && name == "Arn":
-		s := r.Stack
-		return TextOf("arn:" + s.pseudo("AWS::Partition").String() + ":iam::" + s.pseudo("AWS::AccountId").String() + ":role" +
-			cmp.Or(properties.Get("Path").String(), "/") + r.Ref().String())
+		return r.iamArn("role", r.Ref())
 	case r.Type == customJSONType:
 		return properties.Get("Value").Document()
 	case r.Spec.Known && r.Type != clusterType && !properties.Field(name).IsAbsent(): // such as a parameter's Value, or a queue's name

@@ -17,7 +17,7 @@ type Type struct {
 	CreateOnly, Conditional []string
 	// Unique lists the properties that no two resources share in full. One that ends in ? may be absent.
 	Unique []string
-	// RefProperty is the property whose value Ref returns, if there is one.
+	// RefProperty is the property or attribute whose value Ref returns, if there is one.
 	RefProperty string
 	// DeletesFirst is set when a replacement deletes the old resource before it creates the new one.
 	DeletesFirst bool

@@ -19,10 +19,10 @@ func TestTypes(t *testing.T) {
 		ref    string
 	}{
 		"AWS::IAM::Role":            {[]string{"RoleName"}, "RoleName"},
-		"AWS::SQS::Queue":           {[]string{"QueueName"}, ""}, // Ref gives its URL
+		"AWS::SQS::Queue":           {[]string{"QueueName"}, "QueueUrl"},
 		"AWS::EKS::Addon":           {[]string{"AddonName", "ClusterName"}, ""},
-		"AWS::Route53::HostedZone":  {[]string{}, ""},
-		"AWS::EC2::InternetGateway": {[]string{}, ""},
+		"AWS::Route53::HostedZone":  {[]string{}, "Id"},
+		"AWS::EC2::InternetGateway": {[]string{}, "InternetGatewayId"},
 	} {
 		assert.True(t, Of(name).Known, name)
 		assert.Equal(t, want.unique, Of(name).Unique, name)

@@ -63,7 +63,7 @@ def unique(schema: dict) -> list[str]:
 
 
 def row(schema: dict) -> str:
-    identifier = chosen_identifier(schema)
+    identifier = paths(schema, "primaryIdentifier")
     return "\t".join([
         schema["typeName"],
         " ".join(paths(schema, "createOnlyProperties")),

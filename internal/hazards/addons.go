@@ -1,6 +1,7 @@
 package hazards
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -36,8 +37,15 @@ func (c *comparison) addons() {
 			c.addonRemoved(old)
 		} else if old.stays() {
 			c.addonVersion(old, old.counterpart)
-			c.cniSettings(old, old.counterpart)
+			if !slices.Contains(old.judged, settingsPath) {
+				old.judge(c.cniSettings(old.get(settingsPath), old.counterpart)...)
+			}
 			c.addonRoles(old, old.counterpart)
+		}
+	}
+	for _, added := range c.after.byKind[addonKind] { // it takes over the unmanaged copy, which has the defaults
+		if added.counterpart == nil && added.joinsLiveCluster() && added.twin("installed", (*resource).installed) == nil {
+			c.cniSettings(cfn.Value{}, added)
 		}
 	}
 }
@@ -105,26 +113,31 @@ func (c *comparison) addonVersion(old, updated *resource) {
 }
 
 // cniSwitches says what follows from each setting, after the VPC CNI's README and EKS's guide.
-var cniSwitches = []struct{ path, effect string }{
-	{"env.AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG", "With custom networking, a node gives pods no address unless its zone has an ENIConfig. Running nodes keep their old addresses until they are replaced."},
-	{"env.ENABLE_PREFIX_DELEGATION", "Prefix delegation needs free /28 blocks in the subnets, and only new nodes get the matching maximum of pods."},
-	{"env.AWS_VPC_K8S_CNI_EXTERNALSNAT", "External SNAT decides the source address of pods' traffic, and cuts pods in public subnets off from the internet."},
-	{"env.ENABLE_POD_ENI", "Security groups for pods take a network interface from each node, and apply to new pods only."},
-	{"env.NETWORK_POLICY_ENFORCING_MODE", "In strict mode, a pod that no NetworkPolicy admits has no network."},
-	{"enableNetworkPolicy", "The NetworkPolicies that the cluster already has begin or cease to be enforced."},
+var cniSwitches = []struct{ path, byDefault, effect string }{
+	{"env.AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG", "false", "With custom networking, a node gives pods no address unless its zone has an ENIConfig. Running nodes keep their old addresses until they are replaced."},
+	{"env.ENABLE_PREFIX_DELEGATION", "false", "Prefix delegation needs free /28 blocks in the subnets, and only new nodes get the matching maximum of pods."},
+	{"env.AWS_VPC_K8S_CNI_EXTERNALSNAT", "false", "External SNAT decides the source address of pods' traffic, and cuts pods in public subnets off from the internet."},
+	{"env.ENABLE_POD_ENI", "false", "Security groups for pods take a network interface from each node, and apply to new pods only."},
+	{"env.NETWORK_POLICY_ENFORCING_MODE", "standard", "In strict mode, a pod that no NetworkPolicy admits has no network."},
+	{"enableNetworkPolicy", "false", "The NetworkPolicies that the cluster already has begin or cease to be enforced."},
 }
 
-func (c *comparison) cniSettings(old, updated *resource) {
-	const path = "ConfigurationValues"
-	if old.text("AddonName") != catalog.VPCCNI || len(old.changed(path)) == 0 || slices.Contains(old.judged, path) {
-		return
+const settingsPath = "ConfigurationValues"
+
+// cniSettings returns the paths that it has reported.
+func (c *comparison) cniSettings(oldSettings cfn.Value, updated *resource) (reported []string) {
+	if updated.text("AddonName") != catalog.VPCCNI || oldSettings.Equal(updated.get(settingsPath)) {
+		return nil
 	}
-	before, after := old.get(path).Document(), updated.get(path).Document()
+	before, after := oldSettings.Document(), updated.get(settingsPath).Document()
 	for _, setting := range cniSwitches {
-		if was, is := before.Get(setting.path), after.Get(setting.path); !was.Equal(is) && was.Kind() != cfn.Unknown && is.Kind() != cfn.Unknown {
-			old.judge(path + "." + setting.path)
-			c.report(cniReconfiguredRule, Warning, updated.place, fmt.Sprintf("The VPC CNI's %s changes. %s", setting.path, setting.effect),
-				"Deploy what the setting needs first, then the setting, and then replace the nodes.")
+		was, is := before.Get(setting.path), after.Get(setting.path)
+		if was.Kind() == cfn.Unknown || is.Kind() == cfn.Unknown || cmp.Or(was.String(), setting.byDefault) == cmp.Or(is.String(), setting.byDefault) {
+			continue
 		}
+		reported = append(reported, settingsPath+"."+setting.path)
+		c.report(cniReconfiguredRule, Warning, updated.place, fmt.Sprintf("The VPC CNI's %s changes. %s", setting.path, setting.effect),
+			"Deploy what the setting needs first, then the setting, and then replace the nodes.")
 	}
+	return reported
 }

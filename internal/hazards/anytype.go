@@ -2,17 +2,26 @@ package hazards
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
+
+	"github.com/ekskit/ekskit/internal/cfn"
 )
 
 var (
-	nameTakenRule       = declare("name-taken", "Fails", theDeploy, "A resource of any type with a fixed name is replaced, or gets a new logical id")
+	nameTakenRule       = declare("name-taken", "Fails", theDeploy, "A resource of any type with a fixed name is replaced, gets a new logical id, or is declared a second time")
 	typeChangedRule     = declare("type-changed", "Fails", theDeploy, "A logical id gets another resource type")
 	providerChangedRule = declare("provider-changed", "Fails", theDeploy, "A custom resource, such as a chart or manifest, moves to another Lambda function")
 )
 
-const keepIDSteps = "Restore the construct's path, or pin the old id with OverrideLogicalId."
+// undoMoveSteps says how to put a resource back where CloudFormation knows it.
+func undoMoveSteps(old, moved *resource) string {
+	if old.stack.counterpart == moved.stack {
+		return "Restore the construct's path, or pin the old id with OverrideLogicalId."
+	}
+	return "Put it back in its old stack. If the whole stack has a new id or stage, give it its old StackName."
+}
 
 // resourcesOfAnyType reports what CloudFormation itself refuses, whether or not a cluster depends on it.
 func (c *comparison) resourcesOfAnyType() {
@@ -76,13 +85,7 @@ func (s *stack) deploysAfter(old *stack) bool {
 
 func (c *comparison) nameTaken(old, twin *resource) {
 	old.settled = true
-	var properties []string
-	for _, path := range old.Spec.Unique {
-		if path = strings.TrimSuffix(path, "?"); !old.get(path).IsAbsent() {
-			properties = append(properties, path+" "+old.text(path))
-		}
-	}
-	name := listed(properties)
+	name := old.describeName()
 	if old.Type == "AWS::IAM::Policy" {
 		c.reportFor(access, nameTakenRule, Fails, twin.place,
 			fmt.Sprintf("This policy has the same name and roles as %s. CloudFormation either refuses it, or overwrites the old one and then deletes both.", old),
@@ -97,5 +100,42 @@ func (c *comparison) nameTaken(old, twin *resource) {
 	}
 	c.report(nameTakenRule, Fails, twin.place,
 		fmt.Sprintf("This %s is created with %s, which %s still has at that time.", old.Type, name, old),
-		keepIDSteps+" To move it for good, retain it, remove it, and adopt it with `cdk import`.")
+		undoMoveSteps(old, twin)+" To move it for good, retain it, remove it, and adopt it with `cdk import`.")
+}
+
+func (r *resource) describeName() string {
+	var properties []string
+	for _, path := range r.Spec.Unique {
+		if path = strings.TrimSuffix(path, "?"); !r.get(path).IsAbsent() {
+			properties = append(properties, path+" "+r.text(path))
+		}
+	}
+	return listed(properties)
+}
+
+// duplicates reports a new resource with the name of one that stays. Stacks that state no environment may be
+// meant for different accounts, so two stacks share names only through a cluster that both use.
+func (c *comparison) duplicates() {
+	key := func(r *resource) string {
+		switch s, name := r.stack.top(), r.UniqueName(); {
+		case name == "" || r.Exists().Kind() == cfn.Unknown:
+			return ""
+		case !isOfEKS(r.Type) || r.cluster() == nil:
+			return s.Path + " " + name
+		default:
+			return strings.Join([]string{path.Dir(s.Path), s.Account, s.Region, r.clusterKey(), name}, " ")
+		}
+	}
+	staying := map[indexName]*resource{}
+	for _, r := range c.after.resources {
+		if r.stays() && key(r) != "" {
+			staying[indexName{r.Type, key(r)}] = r
+		}
+	}
+	for _, added := range c.after.resources {
+		if first := staying[indexName{added.Type, key(added)}]; first != nil && added.counterpart == nil && added.Type != "AWS::IAM::Policy" {
+			c.report(nameTakenRule, Fails, added.place, fmt.Sprintf("This %s is created with %s, which %s has already.", added.Type, added.describeName(), first),
+				"Remove one of the two, or give this one another name.")
+		}
+	}
 }

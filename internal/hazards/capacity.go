@@ -9,7 +9,7 @@ import (
 
 var (
 	sizeResetRule  = declare("size-reset", "Warning", nodes, "New sizes for a group that an autoscaler may have resized")
-	scaledDownRule = declare("nodes-scaled-down", "Warning", nodes, "A nodegroup shrinks, gets a lower maximum, or may now have no nodes")
+	scaledDownRule = declare("nodes-scaled-down", "Warning", nodes, "A nodegroup is scaled to zero or, where its size is not reset, shrinks or gets lower limits")
 	taintAddedRule = declare("taint-added", "Warning", workloads, "A live nodegroup gets a taint that keeps pods off or evicts them")
 )
 

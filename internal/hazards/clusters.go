@@ -56,7 +56,7 @@ func (c *comparison) clusterGone(old *resource) {
 	switch twin := old.namesake(); {
 	case twin != nil && twin.counterpart == nil:
 		twin.lost = true
-		c.report(clusterReplacedRule, Fails, twin.place, fmt.Sprintf("The cluster moves here from %s. CloudFormation takes it for a new one, whose name is taken.", old), keepIDSteps)
+		c.report(clusterReplacedRule, Fails, twin.place, fmt.Sprintf("The cluster moves here from %s. CloudFormation takes it for a new one, whose name is taken.", old), undoMoveSteps(old, twin))
 	case old.isRetained():
 		c.report(clusterRemovedRule, Warning, old.place, "The cluster leaves its stack and runs on. What it needs and is not retained is deleted.",
 			"Retain its role, network and nodes too, in an earlier deploy.")

@@ -14,7 +14,7 @@ import (
 
 var (
 	clusterNetworkRule     = declare("cluster-network-changed", "Fails", theCluster, "A cluster moves to another VPC, or its subnets to another set of zones")
-	endpointRestrictedRule = declare("endpoint-restricted", "Warning", access, "The public or private endpoint is turned off, or the public one admits fewer addresses")
+	endpointRestrictedRule = declare("endpoint-restricted", "Warning", access, "An endpoint is turned off or admits fewer addresses, or a kubectl function leaves the VPC")
 )
 
 const (
@@ -117,6 +117,24 @@ func (c *comparison) endpoint(old, updated *resource) {
 		return
 	}
 	c.report(endpointRestrictedRule, Warning, updated.place, cause, "Give each of them a way in first, such as kubectl.Props.InVpc for charts and manifests.")
+}
+
+// kubectlFunctions reports a function that has access to a cluster, and leaves the VPC from which it reached it.
+func (c *comparison) kubectlFunctions() {
+	for _, entry := range c.installsOf(entryKind) {
+		if !entry.stays() {
+			continue
+		}
+		if cluster := entry.counterpart.cluster(); cluster != nil && cluster.text(publicAccessPath) != "false" && len(excludedRanges(cfn.Value{}, cluster.get(publicCIDRsPath))) == 0 {
+			continue
+		}
+		for _, function := range c.before.having("AWS::Lambda::Function", "Role", entry.principalArn()) {
+			if function.stays() && !function.get("VpcConfig").IsAbsent() && function.counterpart.get("VpcConfig").IsAbsent() {
+				c.report(endpointRestrictedRule, Warning, function.counterpart.place,
+					"The kubectl function leaves the VPC. Unless the public endpoint admits anyone, it can no longer update or delete charts and manifests.", "Keep kubectl.Props.InVpc.")
+			}
+		}
+	}
 }
 
 // excludedRanges returns the blocks that an allow list no longer covers. No list admits anyone.

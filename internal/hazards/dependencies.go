@@ -25,7 +25,8 @@ var attachments = map[string][]string{
 	"AWS::EC2::SubnetCidrBlock":             {"SubnetId"},
 	"AWS::EC2::NetworkAclEntry":             {"NetworkAclId"},
 	"AWS::EC2::SecurityGroupIngress":        {"GroupId", "SourceSecurityGroupId"},
-	"AWS::EC2::SecurityGroupEgress":         {"GroupId"},
+	egressRuleKind:                          {"GroupId", "DestinationSecurityGroupId"},
+	securityGroupKind:                       {"SecurityGroupIngress"},
 	"AWS::EC2::TransitGatewayAttachment":    {"VpcId"},
 	"AWS::EC2::TransitGatewayVpcAttachment": {"VpcId"},
 	"AWS::EC2::VPCCidrBlock":                {"VpcId"},
@@ -68,11 +69,11 @@ func (r *resource) isRoot() bool {
 	case isOfEKS(r.Type):
 		return true
 	case r.Type == roleKind:
-		return r.isForServiceAccounts()
+		return r.isForServiceAccounts() || r.isKarpenters
 	case r.Type == logGroupKind:
 		return strings.HasPrefix(r.text("LogGroupName"), "/aws/eks/")
 	case slices.Contains(policyKinds, r.Type):
-		return isKarpenters(r.get("PolicyDocument")) || strings.Contains(r.text("Roles"), "ekskit:") // a node role of another app
+		return r.isKarpenters || strings.Contains(r.text("Roles"), "ekskit:") // a node role of another app
 	case r.Type == scalingKind, strings.HasPrefix(r.Type, "AWS::EC2::"):
 		return len(r.discoveryTags()) > 0
 	}
@@ -187,8 +188,8 @@ func (r *resource) namesLoosely(property string) bool {
 	case entryKind:
 		return !r.isNodeEntry()
 	case roleKind:
-		return property == "Policies" || property == "AssumeRolePolicyDocument" && !r.isForServiceAccounts()
+		return property == "Policies" && !r.isKarpenters || property == "AssumeRolePolicyDocument" && !r.isForServiceAccounts()
 	}
 	// Karpenter's policy is the only sign that it reads its queue.
-	return strings.Contains(property, "Policy") && !isKarpenters(r.get(property)) || property == "Roles" && r.Type != profileKind
+	return strings.Contains(property, "Policy") && !r.isKarpenters || property == "Roles" && r.Type != profileKind
 }

@@ -56,7 +56,7 @@ func (s *side) nodeSubnets() map[string]bool {
 			ids[id] = ids[id] || r.reliance != nil
 		}
 	}
-	hasKarpenter := slices.ContainsFunc(s.resources, func(r *resource) bool { return r.isKarpentersPolicy() || r.hasPool() })
+	hasKarpenter := slices.ContainsFunc(s.resources, func(r *resource) bool { return r.isKarpenters || r.hasPool() })
 	for _, subnet := range s.byKind[subnetKind] {
 		ids[subnet.ref()] = ids[subnet.ref()] || hasKarpenter && !subnet.tags().Field("karpenter.sh/discovery").IsAbsent()
 	}

@@ -2,6 +2,7 @@ package hazards
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ekskit/ekskit/internal/cfn"
@@ -12,7 +13,7 @@ import (
 var everyday = map[string][]string{
 	clusterKind:   {"DeletionProtection", "UpgradePolicy", "Force", "ZonalShiftConfig"},
 	nodegroupKind: {"Labels", "UpdateConfig", "NodeRepairConfig", "ForceUpdateEnabled"},
-	addonKind:     {"ResolveConflicts", "PreserveOnDelete"},
+	addonKind:     {"PreserveOnDelete"},
 	// A new version of a launch template matters only to a group that moves to it.
 	templateKind: {"LaunchTemplateData", "VersionDescription", "TagSpecifications"},
 	roleKind:     {"MaxSessionDuration"},
@@ -27,12 +28,12 @@ var everyday = map[string][]string{
 
 // additive lists the properties that only grant, so that a new element takes nothing away.
 var additive = map[string][]string{
-	clusterKind:               {"ResourcesVpcConfig.SecurityGroupIds"},
-	roleKind:                  {"AssumeRolePolicyDocument.Statement"},
-	"AWS::EC2::SecurityGroup": {"SecurityGroupIngress"},
-	"AWS::IAM::OIDCProvider":  {"ClientIdList", "ThumbprintList"},
-	"AWS::KMS::Key":           {"KeyPolicy.Statement"},
-	"AWS::SQS::QueuePolicy":   {"PolicyDocument.Statement"},
+	clusterKind:              {"ResourcesVpcConfig.SecurityGroupIds"},
+	roleKind:                 {"AssumeRolePolicyDocument.Statement"},
+	securityGroupKind:        {"SecurityGroupIngress"},
+	"AWS::IAM::OIDCProvider": {"ClientIdList", "ThumbprintList"},
+	"AWS::KMS::Key":          {"KeyPolicy.Statement"},
+	"AWS::SQS::QueuePolicy":  {"PolicyDocument.Statement"},
 }
 
 // cosmeticKeys are harmless wherever they stand in the settings of a chart or add-on.
@@ -43,6 +44,12 @@ func isEveryday(kind, path string, before, after cfn.Value) bool {
 	switch {
 	case isUnder(path, everyday[kind]), isUnder(path, []string{"Tags", "Description", "Config.tags"}):
 		return true
+	case kind == addonKind && path == "ResolveConflicts":
+		return before.String() != "PRESERVE" // the next update would overwrite what was edited in the cluster
+	case kind == scalingKind && path == "MaxSize":
+		was, errWas := strconv.Atoi(before.String())
+		is, errIs := strconv.Atoi(after.String())
+		return errWas == nil && errIs == nil && is > was
 	case steps[0] == "Values" || steps[0] == "ConfigurationValues":
 		return slices.ContainsFunc(steps, func(step string) bool { return slices.Contains(cosmeticKeys, step) })
 	case slices.Contains(additive[kind], path), path == "SecurityGroupEgress" && !before.IsAbsent(): // the first rule replaces the default

@@ -33,9 +33,9 @@ func Find(before, after []assembly.Stack) ([]Finding, error) {
 	for _, judge := range []func(){
 		c.stacks, c.nodegroups, c.exports, c.parameters, c.missingValues,
 		c.removedProperties, c.addons, c.podIdentities, c.charts, c.manifests, c.karpenter,
-		c.nodeRoles, c.accessEntries, c.permissions, c.egress, c.logGroups,
+		c.nodeRoles, c.accessEntries, c.permissions, c.egress, c.kubectlFunctions, c.logGroups,
 		// These take what the others have left.
-		c.resourcesOfAnyType, c.removedStacks, c.unjudged,
+		c.resourcesOfAnyType, c.duplicates, c.removedStacks, c.unjudged, c.additions,
 	} {
 		judge()
 	}

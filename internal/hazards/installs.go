@@ -52,8 +52,8 @@ func (c *comparison) reportMove(old, twin *resource, what string, overwrites boo
 	switch old.settled = true; {
 	case overwrites && old.isRetained():
 	case overwrites:
-		c.report(installMovedRule, Outage, twin.place, fmt.Sprintf("%s moves here from %s. The deletion of the old resource then takes it out of the cluster.", what, old), keepIDSteps)
+		c.report(installMovedRule, Outage, twin.place, fmt.Sprintf("%s moves here from %s. The deletion of the old resource then takes it out of the cluster.", what, old), undoMoveSteps(old, twin))
 	default:
-		c.reportFor(theDeploy, installMovedRule, Fails, twin.place, fmt.Sprintf("%s moves here from %s. CloudFormation creates it first, and the cluster already has it.", what, old), keepIDSteps)
+		c.reportFor(theDeploy, installMovedRule, Fails, twin.place, fmt.Sprintf("%s moves here from %s. CloudFormation creates it first, and the cluster already has it.", what, old), undoMoveSteps(old, twin))
 	}
 }

@@ -11,12 +11,12 @@ type Limit struct {
 
 // Limits lists EKS's own limits on an update.
 var Limits = []Limit{
-	{clusterNetworkRule, "A cluster stays in its VPC, and its subnets stay in the same set of zones", "EKS User Guide, \"Networking requirements for VPC and subnets\"; containers-roadmap issue 2258"},
+	{clusterNetworkRule, "A cluster stays in its VPC, and its subnets stay in the same set of zones", "EKS User Guide, \"Networking requirements for VPC and subnets\"; [a report](https://github.com/aws/containers-roadmap/issues/2258)"},
 	{versionSkippedRule, "Kubernetes moves up one minor per update, and back one minor at most", "EKS User Guide, \"Update existing cluster\" and \"Roll back a cluster\""},
 	{authenticationRevertedRule, "Authentication only moves toward `API`", "EKS User Guide, \"Grant IAM users and roles access to Kubernetes APIs\""},
 	{authenticationSkippedRule, "Authentication moves one step per update", "The cluster handler of aws-cdk 2.277"},
-	{mixedUpdateRule, "A nodegroup changes its version, its launch template or its other settings, but only one of these per update", "CloudFormation's reference for `AWS::EKS::Nodegroup`; containers-roadmap issue 1258"},
-	{mixedUpdateRule, "A cluster of `awseks` takes one kind of update per deploy", "The cluster handler of aws-cdk 2.277; aws-cdk issue 33452"},
+	{mixedUpdateRule, "A nodegroup changes its version, its launch template or its other settings, but only one of these per update", "CloudFormation's reference for `AWS::EKS::Nodegroup`; [a report](https://github.com/aws/containers-roadmap/issues/1258)"},
+	{mixedUpdateRule, "A cluster of `awseks` takes one kind of update per deploy", "The cluster handler of aws-cdk 2.277; [a report](https://github.com/aws/aws-cdk/issues/33452)"},
 	{launchTemplateSwappedRule, "A nodegroup keeps its launch template, and its choice between EKS's image and a custom one", "EKS User Guide, \"Customize managed nodes with launch templates\""},
 	{nodesTooOldRule, "Nodes run at most three minors behind the control plane, and never ahead of it", "EKS User Guide, \"Update existing cluster\""},
 }

@@ -49,7 +49,7 @@ func (c *comparison) logGroups() {
 		case added.movedLogGroup() != nil:
 			added.movedLogGroup().settled = true
 			c.report(logGroupExistsRule, Fails, added.place,
-				fmt.Sprintf("The log group moves here from %s. CloudFormation takes it for a new one, whose name is taken.", added.movedLogGroup()), keepIDSteps)
+				fmt.Sprintf("The log group moves here from %s. CloudFormation takes it for a new one, whose name is taken.", added.movedLogGroup()), undoMoveSteps(added.movedLogGroup(), added))
 		case len(cluster.counterpart.get(logTypesPath).Items()) > 0:
 			c.report(logGroupExistsRule, Fails, added.place, fmt.Sprintf("The cluster already sends logs, so EKS has created %s, and CloudFormation cannot create it again.", added.text("LogGroupName")),
 				"Leave the group out (Logs.NoLogGroup), or adopt it with `cdk import`.")
@@ -65,7 +65,7 @@ func (c *comparison) retention(old, updated *resource) {
 	old.judge(path)
 	was, _ := strconv.Atoi(old.text(path)) // without one, logs never expire
 	if is, _ := strconv.Atoi(updated.text(path)); is > 0 && (was == 0 || is < was) {
-		c.report(logsReducedRule, Warning, updated.place, fmt.Sprintf("The retention drops to %d days, and older logs are deleted for good.", is), "Export the logs that you must keep first.")
+		c.report(logsReducedRule, Warning, updated.place, fmt.Sprintf("RetentionInDays drops to %d, and older logs are deleted for good.", is), "Export the logs that you must keep first.")
 	}
 }
 

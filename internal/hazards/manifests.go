@@ -59,12 +59,16 @@ func (c *comparison) manifests() {
 		manifest *resource
 		key      string
 	}
-	var nearest cfn.Index[*object]
+	var nearest, deployed cfn.Index[*object]
 	holds := map[inManifest]*object{}
 	for _, r := range slices.Concat(c.before.byKind[manifestKind], c.after.byKind[manifestKind]) {
 		for _, o := range r.objects() {
-			if holds[inManifest{r, o.key()}] = o; r.stack.side.isAfter {
-				nearest.Add(o.key(), r.Stack, o)
+			if holds[inManifest{r, o.key()}] = o; !r.stack.side.isAfter {
+				deployed.Add(o.key(), r.Stack, o)
+				continue
+			}
+			if nearest.Add(o.key(), r.Stack, o); deployed.Nearest(r.Stack, o.key()) == nil {
+				c.overwrittenObject(o)
 			}
 		}
 	}
@@ -122,7 +126,7 @@ func (c *comparison) objectRemoved(old *object) {
 	default:
 		more := map[string]string{
 			"Namespace": ", with all that is in it", "CustomResourceDefinition": ", with every object of its kind",
-			"PersistentVolumeClaim": ", and so may its volume be", "EC2NodeClass": ". Pools that name it launch no more nodes, and the deletion waits until their nodes are gone",
+			"PersistentVolumeClaim": ", and its volume may be deleted too", "EC2NodeClass": ". Pools that name it launch no more nodes, and the deletion waits until their nodes are gone",
 		}[old.kind]
 		c.reportFor(old.stake(), objectRemovedRule, Warning, at, fmt.Sprintf("The %s is deleted%s.", old.title(), more),
 			"Move what uses it first. To keep it, deploy a removal policy of Retain on its manifest first.")
@@ -157,8 +161,9 @@ var immutableFields = map[string][]string{
 }
 
 func (c *comparison) objectUpdated(old, updated *object) {
-	// CDK labels each object with the address of its manifest, so labels also differ after a move.
-	paths := slices.DeleteFunc(cfn.Diff(old.Value, updated.Value), func(path string) bool { return isUnder(path, []string{"metadata.labels"}) })
+	paths := slices.DeleteFunc(cfn.Diff(old.Value, updated.Value), func(path string) bool {
+		return isUnder(path, []string{"metadata.labels"}) && !strings.Contains(path, "pod-security.kubernetes.io/enforce")
+	})
 	fixed := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !isUnder(path, immutableFields[old.group+" "+old.kind]) })
 	switch {
 	case len(fixed) > 0 && !slices.Contains(paths, "apiVersion"):
@@ -173,7 +178,7 @@ func (c *comparison) objectUpdated(old, updated *object) {
 		return
 	}
 	if len(paths) > 0 {
-		c.reportFor(old.stake(), unjudgedChangeRule, Warning, updated.manifest.place, fmt.Sprintf("No rule judges the change to %s in the %s.", listed(paths), old.title()), checkSteps)
+		c.reportFor(old.stake(), unjudgedChangeRule, Warning, updated.manifest.place, fmt.Sprintf("No rule judges the change to %s in the %s.", describe(paths, old.Value, updated.Value), old.title()), checkSteps)
 	}
 }
 

@@ -141,12 +141,21 @@ func (c *comparison) nodegroupUpdated(old, updated *resource) {
 	case len(version) > 0 && len(template) > 0:
 		c.reportMixed(updated, version, template)
 	case len(rolling) > 0:
-		c.report(nodesRolledRule, Warning, updated.place, fmt.Sprintf("A change to %s replaces every node, a few at a time.", listed(rolling)),
+		c.report(nodesRolledRule, Warning, updated.place, fmt.Sprintf("A change to %s replaces every node, a few at a time.%s", listed(rolling), metadataLoss(was, is)),
 			"Check that disruption budgets let each node drain within 15 minutes, then deploy.")
 	}
 	if from, to := kube.ParseMinor(old.text("Version")), kube.ParseMinor(updated.text("Version")); to != 0 && to < from-1 {
 		c.report(versionSkippedRule, Fails, updated.place, fmt.Sprintf("The nodes go back from Kubernetes %s to %s, and EKS rolls back one minor at most.", from, to), newGroupSteps)
 	}
+}
+
+// metadataLoss is a sentence about a lower hop limit, which is the change to a template that pods notice most.
+func metadataLoss(was, is *resource) string {
+	const hopLimit = "LaunchTemplateData.MetadataOptions.HttpPutResponseHopLimit"
+	if was != nil && is != nil && was.text(hopLimit) != "1" && is.text(hopLimit) == "1" {
+		return " Pods on the new nodes cannot use the node role, so each needs a role of its own."
+	}
+	return ""
 }
 
 func (c *comparison) reportMixed(updated *resource, first, second []string) {

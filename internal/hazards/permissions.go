@@ -1,6 +1,7 @@
 package hazards
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -26,7 +27,7 @@ func (c *comparison) permissions() {
 	for _, role := range c.before.byKind[roleKind] {
 		if role.stays() && (role.isNeeded() || role.counterpart.isNeeded()) {
 			role.judge("ManagedPolicyArns", "Policies")
-			c.compareGrants(role.counterpart.place, role.ref(), role)
+			c.compareGrants(role.counterpart.place, role.title(), role.policies(), role.counterpart.policies(), role.lostManagedPolicies())
 		}
 	}
 	// A role that is out of sight is known by what is attached to it.
@@ -35,7 +36,17 @@ func (c *comparison) permissions() {
 		for _, name := range p.roles {
 			if id := c.before.roleID(p.owner.stack, name); id.resource == nil && !seen[id] && p.owner.isNeeded() && !p.owner.stack.isUnpaired() {
 				seen[id] = true
-				c.compareGrants(p.owner.place, name, nil)
+				after := c.after.policiesOn(p.owner.stack.top().counterpart, name)
+				c.compareGrants(p.owner.place, "the role "+short(name), c.before.policiesByRole[id], after, nil)
+			}
+		}
+	}
+	for _, s := range c.before.stacks {
+		if i := slices.IndexFunc(s.unattached, func(p *policy) bool { return p.owner.isKarpenters }); i >= 0 && s.counterpart != nil {
+			before, after := s.unattached, s.counterpart.unattached
+			c.compareGrants(s.unattached[i].owner.place, "Karpenter's role", before, after, nil)
+			for _, p := range before { // whoever attaches one of these names it
+				p.owner.settled = p.owner.stays() || p.judged["ec2:RunInstances"]
 			}
 		}
 	}
@@ -59,29 +70,28 @@ func (c *comparison) serviceRole(role, user *resource) {
 	}
 }
 
-// compareGrants reports what the role of a name may do before the deploy and not after it. role is nil if it is out of sight.
-func (c *comparison) compareGrants(at place, name string, role *resource) {
-	oldStack, newStack := at.stack, at.stack.top().counterpart
-	if role != nil {
-		oldStack, newStack = role.stack, role.counterpart.stack
-	}
-	before, after := c.before.policiesOn(oldStack, name), c.after.policiesOn(newStack, name)
+// compareGrants reports what a role may do before the deploy and not after it. lost names what is known to be lost.
+func (c *comparison) compareGrants(at place, role string, before, after []*policy, lost []string) {
 	had, has := statementsOf(before), statementsOf(after)
-	var lost []string
 	for _, p := range before {
 		if !p.owner.stack.isUnpaired() { // otherwise it stays attached until its stack is destroyed
-			p.owner.settled = p.owner.settled || p.owner != role
+			p.owner.settled = p.owner.settled || p.owner.Type != roleKind
 			lost = append(lost, has.lacking(p)...)
 		}
 	}
-	if role != nil {
-		lost = append(lost, role.lostManagedPolicies()...)
-	}
 	if len(lost) > 0 {
-		c.report(permissionsRemovedRule, Warning, at, fmt.Sprintf("The role %s loses or narrows %s.", short(name), listed(sortedSet(lost))), "Check that no pod or controller still needs that.")
+		c.report(permissionsRemovedRule, Warning, at, fmt.Sprintf("The deploy takes away or narrows %s for %s.", listed(sortedSet(lost)), role), "Check that no pod or controller still needs that.")
 	}
-	if slices.ContainsFunc(has.all, func(statement cfn.Value) bool { return isDenial(statement) && !had.digests[statement.Digest()] }) {
-		c.report(permissionsRemovedRule, Warning, at, fmt.Sprintf("The role %s gains a statement that denies actions.", short(name)), "Check that no pod or controller needs those actions.")
+	for _, p := range after {
+		var denied []string
+		for _, statement := range p.statements() {
+			if isDenial(statement) && !had.digests[statement.Digest()] {
+				denied = append(denied, cmp.Or(statement.Field("Action"), cfn.TextOf("most actions")).Strings()...)
+			}
+		}
+		if len(denied) > 0 {
+			c.report(permissionsRemovedRule, Warning, p.owner.place, fmt.Sprintf("A new statement denies %s to %s.", listed(denied), role), "Check that no pod or controller needs that.")
+		}
 	}
 }
 
@@ -89,7 +99,7 @@ func (c *comparison) compareGrants(at place, name string, role *resource) {
 func (r *resource) lostManagedPolicies() (names []string) {
 	for _, arn := range cfn.Lost(r.get("ManagedPolicyArns"), r.counterpart.get("ManagedPolicyArns")) {
 		isJudged := slices.ContainsFunc(r.needs, func(n need) bool { return n.isGivenBy(arn) })
-		if !isJudged && r.stack.side.withRef(r.stack, "AWS::IAM::ManagedPolicy", arn.String()) == nil {
+		if !isJudged && r.stack.side.managedPolicy(r.stack, arn.String()) == nil {
 			names = append(names, path.Base(arn.String()))
 		}
 	}

@@ -29,10 +29,45 @@ func principalKey(arn string) string {
 	return arn
 }
 
+// policyKey is principalKey for a managed policy of the account's own.
+func policyKey(arn string) string {
+	if _, name, found := strings.Cut(arn, ":policy/"); found && !strings.Contains(arn, ":aws:policy/") {
+		return name
+	}
+	return arn
+}
+
+// canonical writes a policy document in one way. IAM reads a list of one as its element, and lists in any order.
+func canonical(v cfn.Value) cfn.Value {
+	switch v.Kind() {
+	case cfn.List:
+		var items []cfn.Value
+		for _, item := range v.Items() {
+			items = append(items, canonical(item))
+		}
+		if slices.SortFunc(items, func(a, b cfn.Value) int { return strings.Compare(a.Digest(), b.Digest()) }); len(items) == 1 {
+			return items[0]
+		}
+		return cfn.ListOf(items...)
+	case cfn.Object:
+		fields := map[string]cfn.Value{}
+		for _, key := range v.Keys() {
+			fields[key] = canonical(v.Field(key))
+		}
+		return cfn.ObjectOf(fields)
+	default:
+		return v
+	}
+}
+
 func roleName(arn string) string { return path.Base(principalKey(arn)) }
 
 func (s *side) roleWithArn(reader *stack, arn string) *resource {
 	return s.nearest(reader, roleKind, "arn", func(role *resource) string { return principalKey(role.Attribute("Arn").String()) }, principalKey(arn))
+}
+
+func (s *side) managedPolicy(reader *stack, arn string) *resource {
+	return s.nearest(reader, "AWS::IAM::ManagedPolicy", "arn", func(r *resource) string { return policyKey(r.ref()) }, policyKey(arn))
 }
 
 // trusts reports whether a role may be assumed by a service such as ec2.
@@ -50,8 +85,11 @@ func (r *resource) trusts(service string) bool {
 func (s *side) listPolicies() {
 	s.policiesByRole = map[roleID][]*policy{}
 	add := func(owner *resource, roles []string, document cfn.Value) {
-		p := &policy{owner, sortedSet(roles), document.Document(), map[string]bool{}}
+		p := &policy{owner, sortedSet(roles), canonical(document.Document()), map[string]bool{}}
 		s.policies = append(s.policies, p)
+		if len(p.roles) == 0 {
+			owner.stack.unattached = append(owner.stack.unattached, p)
+		}
 		for _, name := range p.roles {
 			role := s.roleID(owner.stack, name)
 			s.policiesByRole[role] = append(s.policiesByRole[role], p)
@@ -63,14 +101,15 @@ func (s *side) listPolicies() {
 			add(role, []string{role.ref()}, embedded.Get("PolicyDocument"))
 		}
 		for _, arn := range role.get("ManagedPolicyArns").Possible() {
-			attachedTo[arn.String()] = append(attachedTo[arn.String()], role.ref())
+			attachedTo[policyKey(arn.String())] = append(attachedTo[policyKey(arn.String())], role.ref())
 		}
 	}
 	for _, kind := range policyKinds {
 		for _, r := range s.byKind[kind] {
-			add(r, slices.Concat(r.get("Roles").Strings(), r.get("RoleName").Strings(), attachedTo[r.ref()]), r.get("PolicyDocument"))
+			add(r, slices.Concat(r.get("Roles").Strings(), r.get("RoleName").Strings(), attachedTo[policyKey(r.ref())]), r.get("PolicyDocument"))
 		}
 	}
+	s.markKarpentersPolicies()
 }
 
 // roleID tells apart the roles of one name: by resource where that is in sight, and otherwise by environment.

@@ -9,24 +9,25 @@ import (
 )
 
 const (
-	clusterKind     = "AWS::EKS::Cluster"
-	nodegroupKind   = "AWS::EKS::Nodegroup"
-	entryKind       = "AWS::EKS::AccessEntry"
-	addonKind       = "AWS::EKS::Addon"
-	podRoleKind     = "AWS::EKS::PodIdentityAssociation"
-	fargateKind     = "AWS::EKS::FargateProfile"
-	scalingKind     = "AWS::AutoScaling::AutoScalingGroup"
-	templateKind    = "AWS::EC2::LaunchTemplate"
-	subnetKind      = "AWS::EC2::Subnet"
-	routeKind       = "AWS::EC2::Route"
-	roleKind        = "AWS::IAM::Role"
-	profileKind     = "AWS::IAM::InstanceProfile"
-	parameterKind   = "AWS::SSM::Parameter"
-	logGroupKind    = "AWS::Logs::LogGroup"
-	nestedStackKind = "AWS::CloudFormation::Stack"
-	chartKind       = "Custom::AWSCDK-EKS-HelmChart"
-	manifestKind    = "Custom::AWSCDK-EKS-KubernetesResource"
-	patchKind       = "Custom::AWSCDK-EKS-KubernetesPatch"
+	clusterKind       = "AWS::EKS::Cluster"
+	nodegroupKind     = "AWS::EKS::Nodegroup"
+	entryKind         = "AWS::EKS::AccessEntry"
+	addonKind         = "AWS::EKS::Addon"
+	podRoleKind       = "AWS::EKS::PodIdentityAssociation"
+	fargateKind       = "AWS::EKS::FargateProfile"
+	scalingKind       = "AWS::AutoScaling::AutoScalingGroup"
+	templateKind      = "AWS::EC2::LaunchTemplate"
+	subnetKind        = "AWS::EC2::Subnet"
+	securityGroupKind = "AWS::EC2::SecurityGroup"
+	routeKind         = "AWS::EC2::Route"
+	roleKind          = "AWS::IAM::Role"
+	profileKind       = "AWS::IAM::InstanceProfile"
+	parameterKind     = "AWS::SSM::Parameter"
+	logGroupKind      = "AWS::Logs::LogGroup"
+	nestedStackKind   = "AWS::CloudFormation::Stack"
+	chartKind         = "Custom::AWSCDK-EKS-HelmChart"
+	manifestKind      = "Custom::AWSCDK-EKS-KubernetesResource"
+	patchKind         = "Custom::AWSCDK-EKS-KubernetesPatch"
 )
 
 // resource is one side's version of a resource.
@@ -38,6 +39,9 @@ type resource struct {
 	replacing []string
 	reliance  *reliance // nil if nothing of a cluster depends on it
 	parsed    []*object // of a manifest
+
+	// isKarpenters marks what holds a policy of Karpenter's controller.
+	isKarpenters bool
 
 	// The rules mark the old version. settled means that a rule has judged all that happens to the resource, and
 	// judged lists the properties of which that is true.
@@ -90,6 +94,11 @@ func (r *resource) replacementCause() string {
 			return fmt.Sprintf("%s, where %s is removed or replaced,", cause, used.title())
 		}
 	}
+	if slices.ContainsFunc(r.replacing, func(path string) bool {
+		return r.get(path).Kind() == cfn.Unknown || r.counterpart.get(path).Kind() == cfn.Unknown
+	}) {
+		return cause + ", unless the deploy resolves it to the same value,"
+	}
 	return cause
 }
 
@@ -104,6 +113,8 @@ func (r *resource) title() string {
 		return "the Helm release " + short(r.text("Release"))
 	case r.Type == podRoleKind:
 		return "the pod identity of " + short(r.text("Namespace")+"/"+r.text("ServiceAccount"))
+	case r.Type == roleKind:
+		return "the role " + r.ID
 	case r.Type == nodegroupKind:
 		return "the nodegroup " + r.ID
 	case r.Type == entryKind && r.isNodeEntry():

@@ -35,7 +35,9 @@ type stack struct {
 	counterpart *stack
 	// borrowed marks a nested stack whose template only the other side has. It is taken to be unchanged.
 	borrowed bool
-	zones    map[string]string // by subnet id, as the stack publishes them
+	// unattached lists the policies that no template attaches to a role, as in Karpenter's own template.
+	unattached []*policy
+	zones      map[string]string // by subnet id, as the stack publishes them
 }
 
 func (c *comparison) load(before, after []assembly.Stack) error {

@@ -25,7 +25,7 @@ func (r *resource) stake() Stake {
 		return network
 	case kind == logGroupKind:
 		return logs
-	case r.reliance != nil && r.reliance.root.isKarpentersPolicy() && !strings.HasPrefix(kind, "AWS::IAM::"):
+	case r.reliance != nil && r.reliance.root.isKarpenters && !strings.HasPrefix(kind, "AWS::IAM::"):
 		return nodes
 	case hasAnyPrefix(kind, "AWS::IAM::", entryKind, podRoleKind, "AWS::EKS::IdentityProviderConfig"):
 		return access

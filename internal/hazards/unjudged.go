@@ -2,6 +2,7 @@ package hazards
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -25,16 +26,10 @@ func (c *comparison) unjudged() {
 		case !old.stays() && old.reliance != nil:
 			c.unjudgedRemoval(old)
 		case !old.stays():
-		case old.isNeeded():
+		case old.isNeeded(), old.reliance != nil && old.Type == securityGroupKind: // the way to what pods use
 			c.unjudgedChange(old, old)
 		case updated.isNeeded():
 			c.unjudgedChange(old, updated)
-		}
-	}
-	for _, added := range c.after.resources {
-		if added.counterpart == nil && added.isNeeded() && added.mayRestrict() {
-			c.reportFor(added.stake(), unjudgedChangeRule, Warning, added.place,
-				fmt.Sprintf("This new %s can restrict or redirect what already runs, and no rule judges it.%s", added.DeclaredType, added.dependent()), checkSteps)
 		}
 	}
 }
@@ -85,17 +80,35 @@ func (c *comparison) unjudgedChange(old, needed *resource) {
 		mayReplace = " CloudFormation may replace the resource for it."
 	}
 	c.reportFor(needed.stake(), unjudgedChangeRule, Warning, updated.place,
-		fmt.Sprintf("No rule judges the change to %s in %s.%s%s", listed(paths), old.title(), mayReplace, needed.dependent()), checkSteps)
+		fmt.Sprintf("No rule judges the change to %s in %s.%s%s", describe(paths, before, after), old.title(), mayReplace, needed.dependent()), checkSteps)
 }
 
-// withDocuments returns the properties with the settings of a chart or add-on read, so that a finding can name a key.
+// withDocuments returns the properties with their documents read, so that a finding can name a key.
 func (r *resource) withDocuments() cfn.Value {
-	for _, name := range []string{"Values", "ConfigurationValues"} {
-		if settings := r.get(name); !settings.IsAbsent() && isOfEKS(r.Type) {
-			return r.Properties().With(name, settings.Document())
+	properties := r.Properties()
+	for _, name := range properties.Keys() {
+		switch value := properties.Field(name); {
+		case isOfEKS(r.Type) && (name == "Values" || name == "ConfigurationValues"):
+			properties = properties.With(name, value.Document())
+		case name == trustPath || name == "PolicyDocument" || name == "KeyPolicy":
+			properties = properties.With(name, canonical(value.Document()))
 		}
 	}
-	return r.Properties()
+	return properties
+}
+
+// plainValue matches numbers, switches and versions. Other values may be secrets, and findings end up in pull requests.
+var plainValue = regexp.MustCompile(`^(true|false|v?\d{1,9}(\.\d{1,9}){0,3}[A-Za-z]{0,2})$`)
+
+// describe lists the paths at which two values differ.
+func describe(paths []string, before, after cfn.Value) string {
+	described := slices.Clone(paths)
+	for i, path := range paths {
+		if was, is := before.Get(path), after.Get(path); was.Kind() == cfn.Text && is.Kind() == cfn.Text && plainValue.MatchString(was.String()) && plainValue.MatchString(is.String()) {
+			described[i] = fmt.Sprintf("%s (from %s to %s)", path, was, is)
+		}
+	}
+	return listed(described)
 }
 
 // isUnder reports whether a dotted path is one of some paths, or lies below one.
@@ -106,22 +119,11 @@ func isUnder(path string, roots []string) bool {
 func (c *comparison) discoveryTags(old, needed *resource) {
 	before, after := old.tags(), old.counterpart.tags()
 	if lost := slices.DeleteFunc(old.discoveryTags(), func(key string) bool { return before.Field(key).Equal(after.Field(key)) }); len(lost) > 0 {
-		c.reportFor(needed.stake(), discoveryTagRule, Warning, old.counterpart.place,
-			fmt.Sprintf("The tag %s is removed or changed, so a controller that selects by it no longer finds this resource. Karpenter replaces the nodes that use it.", listed(lost)),
+		effect := "Load balancers or the autoscaler may no longer find this resource."
+		if slices.Contains(lost, "karpenter.sh/discovery") {
+			effect = "Karpenter no longer finds this resource, and replaces the nodes that use it."
+		}
+		c.reportFor(needed.stake(), discoveryTagRule, Warning, old.counterpart.place, fmt.Sprintf("The tag %s is removed or changed. %s", listed(lost), effect),
 			"Point the controller at another resource first.")
 	}
-}
-
-// mayRestrict reports whether a new resource changes the network or the objects that were already there.
-func (r *resource) mayRestrict() bool {
-	switch r.Type {
-	case patchKind:
-		return !r.isKarpentersPatch() && (r.cluster() == nil || r.cluster().counterpart != nil)
-	case "AWS::EC2::VPCEndpoint":
-		return r.reliance.via != nil && r.reliance.via.stays() && (r.text("PrivateDnsEnabled") == "true" || !r.get("PolicyDocument").IsAbsent())
-	case "AWS::EC2::SubnetNetworkAclAssociation", "AWS::EC2::NetworkAclEntry", "AWS::EC2::VPCDHCPOptionsAssociation",
-		"AWS::Route53Resolver::FirewallRuleGroupAssociation", "AWS::Route53Resolver::ResolverRuleAssociation", "AWS::AutoScaling::ScheduledAction":
-		return r.reliance.via != nil && r.reliance.via.stays()
-	}
-	return false
 }
