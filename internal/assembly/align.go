@@ -44,8 +44,11 @@ func Align(before, after []Stack) {
 var assetName = regexp.MustCompile(`(?:^|/)([0-9a-f]{64})\.\w|container-assets-[^\s"]{0,100}:([0-9a-f]{64})`)
 
 // looseAssets stands in for the asset manifest that loose templates lack. Where templates that had one are at hand,
-// they decide; otherwise a hash's place in a template of CDK's does.
+// they decide, and then a hash's place in a template of CDK's does. Among loose templates alone, every hash stays.
 func looseAssets(stacks []Stack) assets {
+	if !slices.ContainsFunc(stacks, func(s Stack) bool { return s.Format != 0 }) {
+		return nil
+	}
 	kept, maskedTexts := map[string]bool{}, map[string]bool{}
 	for _, stack := range stacks {
 		if stack.Format == 0 {

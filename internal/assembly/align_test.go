@@ -1,6 +1,7 @@
 package assembly
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -45,7 +46,7 @@ func synthesized(t *testing.T, more string) Stack {
 func aligned(before, after Stack) (was, is string) {
 	old, updated := []Stack{before}, []Stack{after}
 	Align(old, updated)
-	return string(Stack{Template: old[0].Template}.File()), string(Stack{Template: updated[0].Template}.File())
+	return fmt.Sprint(old[0].Template), fmt.Sprint(updated[0].Template)
 }
 
 func TestADownloadEqualsTheAppThatWasDeployed(t *testing.T) {
@@ -70,15 +71,10 @@ func TestADownloadEqualsTheAppThatWasDeployed(t *testing.T) {
 	}
 }
 
-func TestAssetsOfTwoLooseTemplates(t *testing.T) {
-	digest := `"b@sha256:` + strings.Repeat("d", 64) + `"`
-	was, is := aligned(loose(t, "a.json", byCDK(oldAsset, digest)), loose(t, "a.json", byCDK(newAsset, digest)))
-	assert.Equal(t, was, is)
-	assert.Contains(t, is, digest)
-
-	plain := `{"Resources": {"F": {"Type": "T", "Properties": {"S3Key": "` + oldAsset + `.zip"}}}}`
-	was, _ = aligned(loose(t, "a.json", plain), loose(t, "a.json", plain))
-	assert.Contains(t, was, oldAsset, "CDK did not write this one")
+func TestTwoLooseTemplatesKeepTheirAssets(t *testing.T) {
+	was, is := aligned(loose(t, "a.json", byCDK(oldAsset, "1")), loose(t, "a.json", byCDK(newAsset, "1")))
+	assert.Contains(t, was, oldAsset+".zip")
+	assert.Contains(t, is, newAsset+".zip")
 }
 
 func TestAQuestionMarkThatIsWrittenIsAChange(t *testing.T) {

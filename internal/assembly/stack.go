@@ -2,7 +2,6 @@
 package assembly
 
 import (
-	"bytes"
 	"encoding/json"
 	"maps"
 	"os"
@@ -99,14 +98,4 @@ func (s Stack) Document() values.Tree {
 	maps.Copy(metadata, Object(s.Template["Metadata"]))
 	document["Metadata"] = metadata
 	return document
-}
-
-// File returns the content of the stack's snapshot file.
-func (s Stack) File() []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	_ = encoder.Encode(s.Document()) // it came from JSON
-	return out.Bytes()
 }

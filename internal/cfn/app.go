@@ -1,25 +1,16 @@
 // Package cfn evaluates CloudFormation templates without an account. It resolves functions, conditions, exports, SSM
 // parameters and nested stacks, and records which resource uses which. What only a deploy can tell is Unknown.
 //
-// Each resource, output, parameter and condition is evaluated once, so time and memory are linear in the size of the
-// evaluated templates, which has a limit.
+// Each resource, output, parameter and condition is evaluated once. Time and memory are linear in the size of the
+// templates with their references and documents written out, and limits bound that size.
 package cfn
 
 import (
-	"fmt"
 	"path"
 	"strings"
 
 	"github.com/ekskit/ekskit/internal/assembly"
 	"github.com/ekskit/ekskit/internal/check"
-)
-
-// The limits of one App.
-const (
-	// MaxBytes bounds the templates' size with every reference written out.
-	MaxBytes = 128 << 20
-	// MaxDepth bounds how deep values, and the references between them, are nested.
-	MaxDepth = 10_000
 )
 
 // Source is where a stack gets a value from.
@@ -56,8 +47,9 @@ type App struct {
 	// computedIn holds the folders in which an SSM parameter's name is known only at deploy time.
 	computedIn Index[bool]
 
-	bytes, depth int
-	err          error
+	spent size
+	depth int
+	err   error
 }
 
 // Stack is one template. Its exported results are complete after App.Evaluate.
@@ -65,6 +57,8 @@ type Stack struct {
 	assembly.Stack
 	// Key tells the stack's resources from those of others. Give one deployed stack the same Key in each App.
 	Key string
+	// Realm tells apart stacks that state no environment, and yet cannot be in the same one. It may be empty.
+	Realm string
 
 	// Resources and Outputs leave out those whose condition is false, and are sorted by id.
 	Resources []*Resource
@@ -117,7 +111,7 @@ func NewApp(stacks []*Stack, outside Outside) *App {
 }
 
 func (a *App) forget() {
-	a.bytes = 0
+	a.spent = size{}
 	for _, s := range a.Stacks {
 		s.cells, s.hasRead, s.Reads = map[cellName]*cell{}, map[Lookup]bool{}, nil
 	}
@@ -151,8 +145,7 @@ func (a *App) index() {
 	var parameters Index[*Resource]
 	var computedIn Index[bool]
 	for _, s := range a.Stacks { // a parent comes before its nested stacks
-		parent := s.Nest()
-		enabled := parent == nil || parent.resources[path.Base(s.Path)] != nil
+		enabled := s.Nest() == nil || s.Holder() != nil
 		s.keep(func(condition string) bool { return enabled && s.holds(condition).String() != "false" })
 		e := evaluation{stack: s}
 		for _, o := range s.Outputs {
@@ -189,19 +182,6 @@ func (a *App) Evaluate() error {
 	return a.err
 }
 
-func (a *App) refuse(s *Stack, format string, limit int) {
-	if a.err == nil {
-		a.err = fmt.Errorf("the stack %s cannot be evaluated: "+format, s.Path, limit)
-	}
-}
-
-func (s *Stack) spend(bytes int) bool {
-	if s.app.bytes += bytes; s.app.bytes > MaxBytes {
-		s.app.refuse(s, "the templates pass %d MB once their references are written out; compare fewer stacks at a time, or shorten a value that is used many times", MaxBytes>>20)
-	}
-	return s.app.err == nil
-}
-
 func (s *Stack) ids(section string) []string {
 	return check.SortedKeys(assembly.Object(s.Template[section]))
 }
@@ -218,10 +198,18 @@ func (s *Stack) Nest() *Stack {
 	return s.app.byPath[s.Parent]
 }
 
+// Holder returns the resource that deploys a nested stack, or nil.
+func (s *Stack) Holder() *Resource {
+	if parent := s.Nest(); parent != nil {
+		return parent.resources[path.Base(s.Path)]
+	}
+	return nil
+}
+
 // MayReach reports whether two stacks may be in one account and region.
-func (s *Stack) MayReach(other assembly.Info) bool {
+func (s *Stack) MayReach(other *Stack) bool {
 	differ := func(a, b string) bool { return a != "" && b != "" && a != b }
-	return !differ(s.Account, other.Account) && !differ(s.Region, other.Region)
+	return !differ(s.Account, other.Account) && !differ(s.Region, other.Region) && !differ(s.Realm, other.Realm)
 }
 
 // Resource returns the resource with a logical id, or nil.

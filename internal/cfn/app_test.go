@@ -133,7 +133,8 @@ func TestLimits(t *testing.T) {
 	const previous = `{"Fn::GetAtt": ["PREVIOUS", "Value"]}`
 	for name, test := range map[string]struct{ resources, want string }{
 		"text that doubles":     {chain(100, parameter(`"x"`), parameter(`{"Fn::Sub": "${PREVIOUS.Value}${PREVIOUS.Value}"}`)), "128 MB"},
-		"a list that doubles":   {chain(100, parameter(`"x"`), parameter(`[`+previous+`,`+previous+`]`)), "128 MB"},
+		"a list that doubles":   {chain(100, parameter(`"x"`), parameter(`[`+previous+`,`+previous+`]`)), "2000000 values"},
+		"a split of long text":  {chain(100, parameter(`"`+strings.Repeat(",", 50_000)+`"`), parameter(`{"Fn::Split": [",", {"Fn::GetAtt": ["N0", "Value"]}]}`)), "2000000 values"},
 		"a delimiter that does": {chain(100, parameter(`"x"`), parameter(`{"Fn::Join": [`+previous+`, ["", "", ""]]}`)), "128 MB"},
 		// Resources are evaluated in the order of their ids, so A starts at the far end.
 		"a long chain": {strings.Replace(chain(cfn.MaxDepth+1, parameter(`"x"`), parameter(previous)), fmt.Sprintf(`"N%d":`, cfn.MaxDepth), `"A":`, 1), "10000 levels"},
@@ -146,10 +147,21 @@ func TestLimits(t *testing.T) {
 
 func TestDocuments(t *testing.T) {
 	diff := func(before, after string) []string {
-		return cfn.Diff(cfn.TextOf(before).Document(), cfn.TextOf(after).Document())
+		s := stack(t, "s", "{}")
+		cfn.NewApp([]*cfn.Stack{s}, nil)
+		return cfn.Diff(s.Document(cfn.TextOf(before)), s.Document(cfn.TextOf(after)))
 	}
 	assert.Empty(t, diff(`{"a": {"b": 1, "c": [true]}}`, "a:\n  c: [true]\n  b: 1"))
 	assert.Equal(t, []string{"a.b", "d"}, diff(`{"a": {"b": false}}`, `{"a": {"b": "false"}, "d": null}`))
 	assert.Equal(t, []string{"n"}, diff(`{"n": 9007199254740992}`, `{"n": 9007199254740993}`))
 	assert.Equal(t, []string{""}, diff(`{"a": `, `{"b": `), "text that cannot be read differs as a whole")
+}
+
+func TestDocumentsCountTowardTheLimits(t *testing.T) {
+	s := stack(t, "s", "{}")
+	app, list := cfn.NewApp([]*cfn.Stack{s}, nil), cfn.TextOf("["+strings.Repeat("1,", cfn.MaxValues/2)+"1]")
+	assert.Equal(t, cfn.List, s.Document(list).Kind())
+	require.NoError(t, app.Err())
+	s.Document(list)
+	assert.ErrorContains(t, app.Err(), "2000000 values")
 }

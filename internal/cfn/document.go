@@ -12,10 +12,20 @@ import (
 
 // Document reads the JSON or YAML that a text holds, such as a manifest. Any other value comes back as it is.
 // The consumers of such documents tell 1 from "1" and null from nothing, so the result does too.
-func (v Value) Document() Value {
-	if v.Kind() != Text && v.Kind() != Unknown {
+// Each call counts toward the App's limits, so check Err after the last.
+func (s *Stack) Document(v Value) Value {
+	const bytesPerValue = 32 // parsing takes time even where it finds few values
+	if v.Kind() != Text && v.Kind() != Unknown || !s.spend(size{values: len(v.text) / bytesPerValue}) {
 		return v
 	}
+	document := parse(v)
+	if !s.spend(document.size) {
+		return v
+	}
+	return document
+}
+
+func parse(v Value) Value {
 	var tree any
 	decoder := json.NewDecoder(strings.NewReader(v.text))
 	if decoder.UseNumber(); decoder.Decode(&tree) == nil && !decoder.More() {

@@ -48,7 +48,8 @@ func (s *Stack) once(name cellName, compute func(*evaluation) Value) *cell {
 
 // take makes another cell's value a part of this one.
 func (e *evaluation) take(other *cell) Value {
-	if !e.stack.spend(other.value.weight() + nodeSize*len(other.uses)) {
+	cost := size{values: len(other.uses) - 1} // the reference itself is spelled out
+	if cost.add(other.value); !e.stack.spend(cost) {
 		return Value{}
 	}
 	for _, use := range other.uses {
@@ -64,14 +65,14 @@ func (e *evaluation) evaluate(source any) Value {
 	if app.depth > MaxDepth {
 		app.refuse(e.stack, "its values and references are nested over %d levels deep; shorten the chain", MaxDepth)
 	}
-	if !e.stack.spend(nodeSize) {
+	if app.err != nil {
 		return Value{}
 	}
 	switch source := source.(type) {
 	case nil:
 		return Value{}
 	case string:
-		e.stack.spend(len(source))
+		e.stack.spend(size{bytes: len(source)})
 		return e.resolveDynamic(marks.Replace(source))
 	case float64:
 		return TextOf(strconv.FormatFloat(source, 'f', -1, 64))

@@ -64,7 +64,7 @@ func (e *evaluation) call(function string, source any) Value {
 }
 
 func (e *evaluation) split(text, delimiter string) Value {
-	if !e.stack.spend(nodeSize * strings.Count(text, delimiter)) {
+	if !e.stack.spend(size{values: strings.Count(text, delimiter)}) {
 		return Value{}
 	}
 	var items []Value
@@ -75,11 +75,11 @@ func (e *evaluation) split(text, delimiter string) Value {
 }
 
 func (e *evaluation) join(parts []string, delimiter string) Value {
-	size := len(parts) * len(delimiter)
+	cost := size{bytes: len(parts) * len(delimiter)}
 	for _, part := range parts {
-		size += len(part)
+		cost.bytes += len(part)
 	}
-	if !e.stack.spend(size) {
+	if !e.stack.spend(cost) {
 		return Value{}
 	}
 	return e.resolveDynamic(strings.Join(parts, delimiter))
@@ -88,7 +88,7 @@ func (e *evaluation) join(parts []string, delimiter string) Value {
 var subVariable = regexp.MustCompile(`\$\{[^${}]+\}`)
 
 func (e *evaluation) substitute(template string, variables Value) Value {
-	e.stack.spend(len(template))
+	e.stack.spend(size{bytes: len(template)})
 	return e.resolveDynamic(subVariable.ReplaceAllStringFunc(template, func(variable string) string {
 		name := variable[2 : len(variable)-1]
 		switch given := variables.Field(name); {

@@ -11,7 +11,7 @@ type (
 	nameIn            struct{ name, folder string }
 	nameInEnvironment struct {
 		nameIn
-		account, region string
+		account, region, realm string
 	}
 	owned[T any] struct {
 		owner *Stack
@@ -25,7 +25,7 @@ func (x *Index[T]) Add(name string, owner *Stack, item T) {
 		x.inFolder, x.taken = map[nameIn][]owned[T]{}, map[nameInEnvironment]bool{}
 	}
 	for _, folder := range owner.folders {
-		if key := (nameInEnvironment{nameIn{name, folder}, owner.Account, owner.Region}); !x.taken[key] {
+		if key := (nameInEnvironment{nameIn{name, folder}, owner.Account, owner.Region, owner.Realm}); !x.taken[key] {
 			x.taken[key], x.inFolder[key.nameIn] = true, append(x.inFolder[key.nameIn], owned[T]{owner, item})
 		}
 	}
@@ -35,7 +35,7 @@ func (x *Index[T]) Add(name string, owner *Stack, item T) {
 func (x *Index[T]) Nearest(reader *Stack, name string) (none T) {
 	for _, folder := range reader.folders {
 		for _, candidate := range x.inFolder[nameIn{name, folder}] {
-			if reader.MayReach(candidate.owner.Info) {
+			if reader.MayReach(candidate.owner) {
 				return candidate.item
 			}
 		}

@@ -82,9 +82,9 @@ func (s *Stack) parameter(name string) *cell {
 
 func (e *evaluation) givenParameter(name string) Value {
 	s := e.stack
-	if parent := s.Nest(); parent != nil && parent.resources[path.Base(s.Path)] != nil {
-		passed := assembly.Object(parent.resources[path.Base(s.Path)].declaredProperties()["Parameters"])[name]
-		inParent := parent.once(cellName{s.Path, name}, func(e *evaluation) Value { return e.evaluate(passed) })
+	if holder := s.Holder(); holder != nil {
+		passed := assembly.Object(holder.declaredProperties()["Parameters"])[name]
+		inParent := holder.Stack.once(cellName{s.Path, name}, func(e *evaluation) Value { return e.evaluate(passed) })
 		if !inParent.value.IsAbsent() {
 			return e.take(inParent)
 		}

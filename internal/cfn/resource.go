@@ -65,8 +65,16 @@ func (r *Resource) Properties() Value { return r.cell().value }
 // Uses returns the resources that the properties refer to.
 func (r *Resource) Uses() []Use { return r.cell().uses }
 
-// Exists is "true", or an Unknown for a resource whose condition is undecided.
-func (r *Resource) Exists() Value { return r.Stack.holds(r.condition) }
+// Exists is "true", or an Unknown for a resource whose condition, or that of its nested stack, is undecided.
+func (r *Resource) Exists() Value {
+	own := r.Stack.holds(r.condition)
+	if holder := r.Stack.Holder(); holder != nil {
+		if outer := holder.Exists(); outer.Kind() == Unknown {
+			return unknown(anyShape, "condition", outer, own)
+		}
+	}
+	return own
+}
 
 // Policy returns the DeletionPolicy or UpdateReplacePolicy, or "" for one that is absent or unknown.
 func (r *Resource) Policy(name string) string {
@@ -143,7 +151,7 @@ func (r *Resource) Attribute(name string) Value {
 	case r.Type == roleType && name == "Arn":
 		return r.iamArn("role", r.Ref())
 	case r.Type == customJSONType:
-		return properties.Get("Value").Document()
+		return r.Stack.Document(properties.Get("Value"))
 	case r.Spec.Known && r.Type != clusterType && !properties.Field(name).IsAbsent(): // such as a parameter's Value, or a queue's name
 		return properties.Field(name)
 	case r.Spec.Known && r.Type != nestedStackType && !strings.HasSuffix(name, "s"):

@@ -45,8 +45,9 @@ func either(test, then, otherwise Value) Value {
 		return then
 	}
 	result := unknown(anyShape, "Fn::If", test, then, otherwise)
-	result.test, result.branches = test, [2]Value{then, otherwise}
-	result.size += then.weight() + otherwise.weight()
+	result.choice = &choice{test, then, otherwise}
+	result.size.add(then)
+	result.size.add(otherwise)
 	return result
 }
 

@@ -32,27 +32,36 @@ type node struct {
 	text   string
 	items  []Value
 	fields map[string]Value
-
-	// An Unknown from an undecided Fn::If keeps its condition and branches.
-	test     Value
-	branches [2]Value
+	choice *choice // of an Unknown from an undecided Fn::If
 
 	digest [16]byte
-	size   int // roughly the bytes that it takes when written out
+	size   size
 }
 
-const nodeSize = 8
+type choice struct{ test, then, otherwise Value }
+
+// size is what a value takes when it is written out: bytes of text, and values below it.
+type size struct{ bytes, values int }
+
+func (s *size) add(part Value) {
+	if part.node != nil {
+		s.bytes, s.values = s.bytes+part.size.bytes, s.values+part.size.values+1
+	}
+}
 
 // seal completes a node. Nodes with different tags are never equal.
 func seal(n node, tag byte) Value {
 	content := append(make([]byte, 0, 128), byte(n.kind), tag)
-	content, n.size = append(content, n.text...), nodeSize+len(n.text)
+	content, n.size.bytes = append(content, n.text...), len(n.text)
 	for _, item := range n.items {
-		content, n.size = append(content, item.digest[:]...), n.size+item.size
+		content = append(content, item.digest[:]...)
+		n.size.add(item)
 	}
 	for _, key := range slices.Sorted(maps.Keys(n.fields)) {
 		field := n.fields[key]
-		content, n.size = append(append(append(content, key...), 0), field.digest[:]...), n.size+len(key)+field.size
+		content = append(append(append(content, key...), 0), field.digest[:]...)
+		n.size.bytes += len(key)
+		n.size.add(field)
 	}
 	sum := sha256.Sum256(content)
 	n.digest = [16]byte(sum[:16])
@@ -173,19 +182,12 @@ func (v Value) appendPossible(items []Value) []Value {
 		for _, item := range v.items {
 			items = item.appendPossible(items)
 		}
-	case !v.test.IsAbsent():
-		items = v.branches[1].appendPossible(v.branches[0].appendPossible(items))
+	case v.choice != nil:
+		items = v.choice.otherwise.appendPossible(v.choice.then.appendPossible(items))
 	default:
 		items = append(items, v)
 	}
 	return items
-}
-
-func (v Value) weight() int {
-	if v.node == nil {
-		return 0
-	}
-	return v.size
 }
 
 // Keys returns the keys of an object, sorted.
@@ -219,8 +221,8 @@ func (v Value) With(key string, field Value) Value {
 func (v Value) Get(path string) Value {
 	key, rest, deeper := strings.Cut(path, ".")
 	switch {
-	case v.Kind() == Unknown && !v.test.IsAbsent():
-		return either(v.test, v.branches[0].Get(path), v.branches[1].Get(path))
+	case v.Kind() == Unknown && v.choice != nil:
+		return either(v.choice.test, v.choice.then.Get(path), v.choice.otherwise.Get(path))
 	case v.Kind() == Unknown:
 		return unknown(anyShape, path, v)
 	case key == "*" && deeper && v.Kind() == List:

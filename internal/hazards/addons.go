@@ -129,7 +129,7 @@ func (c *comparison) cniSettings(oldSettings cfn.Value, updated *resource) (repo
 	if updated.text("AddonName") != catalog.VPCCNI || oldSettings.Equal(updated.get(settingsPath)) {
 		return nil
 	}
-	before, after := oldSettings.Document(), updated.get(settingsPath).Document()
+	before, after := updated.Stack.Document(oldSettings), updated.document(settingsPath)
 	for _, setting := range cniSwitches {
 		was, is := before.Get(setting.path), after.Get(setting.path)
 		if was.Kind() == cfn.Unknown || is.Kind() == cfn.Unknown || cmp.Or(was.String(), setting.byDefault) == cmp.Or(is.String(), setting.byDefault) {

@@ -25,14 +25,19 @@ func (c *comparison) awsAuthRemoved(old *object) {
 // awsAuthUpdated reports lost mappings, and returns the paths that it has not judged.
 func (c *comparison) awsAuthUpdated(old, updated *object, paths []string) []string {
 	return slices.DeleteFunc(paths, func(path string) bool {
-		before, after := mappings(old.Get(path)), mappings(updated.Get(path))
+		before, after := old.mappings(path), updated.mappings(path)
 		if !isUnder(path, []string{"data"}) || before.Kind() != cfn.List || after.Kind() != cfn.List {
 			return false
 		}
 		var people []string
+		byArn := map[string]cfn.Value{}
+		for _, mapping := range after.Items() {
+			byArn[mappedArn(mapping)] = mapping
+		}
 		for _, mapping := range cfn.Lost(before, after) {
-			arn := mapping.Field("rolearn").String() + mapping.Field("userarn").String()
+			arn, now := mappedArn(mapping), byArn[mappedArn(mapping)]
 			switch isNode := slices.Contains(mapping.Field("groups").Strings(), "system:nodes"); {
+			case arn != "" && !now.IsAbsent() && now.Field("username").Equal(mapping.Field("username")) && len(cfn.Lost(mapping.Field("groups"), now.Field("groups"))) == 0:
 			case !old.isStillRead() || updated.manifest.hasEntryFor(arn):
 			case isNode && updated.manifest.hasGroupUnder(arn):
 				c.report(accessEntryRemovedRule, Outage, updated.manifest.place, fmt.Sprintf("The mapping of %s leaves aws-auth or changes, which cuts off the nodes that run under that role.", short(arn)),
@@ -51,11 +56,15 @@ func (c *comparison) awsAuthUpdated(old, updated *object, paths []string) []stri
 }
 
 // mappings reads one key of aws-auth, which holds a list as JSON or YAML.
-func mappings(text cfn.Value) cfn.Value {
-	if text.IsAbsent() {
-		return cfn.ListOf()
+func (o *object) mappings(path string) cfn.Value {
+	if text := o.Get(path); isUnder(path, []string{"data"}) && !text.IsAbsent() {
+		return o.manifest.Stack.Document(text)
 	}
-	return text.Document()
+	return cfn.ListOf()
+}
+
+func mappedArn(mapping cfn.Value) string {
+	return mapping.Field("rolearn").String() + mapping.Field("userarn").String()
 }
 
 // aws-auth names a role without its path.

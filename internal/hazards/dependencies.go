@@ -87,7 +87,11 @@ func (r *resource) isForServiceAccounts() bool {
 
 // discoveryTags returns the keys of the tags by which controllers find a resource.
 func (r *resource) discoveryTags() []string {
-	return slices.DeleteFunc(r.tags().Keys(), func(key string) bool {
+	tags, selected := r.tags(), r.stack.side.classSelectors()
+	return slices.DeleteFunc(tags.Keys(), func(key string) bool {
+		if (r.Type == subnetKind || r.Type == securityGroupKind) && (selected[key+"="+tags.Field(key).String()] || selected[key+"=*"]) {
+			return false
+		}
 		return !hasAnyPrefix(key, "karpenter.sh/discovery", "kubernetes.io/cluster/", "kubernetes.io/role/", "k8s.io/cluster-autoscaler/") || strings.Contains(key, "/node-template/")
 	})
 }
@@ -117,8 +121,8 @@ func (s *side) traceDependencies() {
 	visited := map[roleVisit]bool{}
 	var queue, looseQueue []*resource
 	for _, root := range roots {
-		// What only a removed or replaced root needs goes with it, and that root's finding covers it.
-		if root.reliance = (&reliance{root: root}); root.stays() || s.isAfter {
+		// What only a deleted or replaced root needs goes with it, and that root's finding covers it.
+		if root.reliance = (&reliance{root: root}); root.stays() || root.isLeftRunning() || s.isAfter {
 			queue = append(queue, root)
 		}
 	}

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/ekskit/ekskit/internal/cfn"
 )
 
 var (
@@ -48,6 +50,11 @@ func (r *resource) wayOut(viaNAT bool) (target string, parts []*resource) {
 	return "", nil
 }
 
+// isCut reports whether a part of a way out is deleted or changed. One that is retained still works.
+func (r *resource) isCut() bool {
+	return r.isDeleted() || r.counterpart != nil && !r.Properties().With("Tags", cfn.Value{}).Equal(r.counterpart.Properties().With("Tags", cfn.Value{}))
+}
+
 // nodeSubnets returns the ids of the subnets in which the side has nodes.
 func (s *side) nodeSubnets() map[string]bool {
 	ids := map[string]bool{}
@@ -76,7 +83,7 @@ func (c *comparison) egress() {
 			continue
 		}
 		was, parts := old.wayOut(false)
-		if is, _ := old.counterpart.wayOut(false); was != "" && was != is {
+		if is, _ := old.counterpart.wayOut(false); was != "" && was != is && (is != "" || slices.ContainsFunc(parts, (*resource).isCut)) {
 			key := change{old.text("VpcId"), is == ""}
 			if subnets[key] = append(subnets[key], old.counterpart); len(subnets[key]) == 1 {
 				order = append(order, key)

@@ -2,6 +2,7 @@ package hazards
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -69,7 +70,7 @@ func (c *comparison) entryGone(old *resource, reported bool) {
 		old.settled = true
 		c.report(accessEntryReplacedRule, Fails, twin.place, "The new entry is created before the old one is deleted, and a principal can have only one.",
 			"Keep its logical id and type. For a person, remove it in one deploy and add it in the next; for nodes, move them to a new role.")
-	case twin != nil, old.isRetained():
+	case twin != nil && !inDifferentAccounts(old.principalArn(), twin.principalArn()), old.isRetained():
 	case old.sameAccess(nodegroupKind) != nil, old.isNodeEntry() && c.after.roleWithArn(old.stack, old.principalArn()) != nil:
 		old.settled = true
 		c.report(accessEntryRemovedRule, Outage, old.place, "The entry that admits this role's nodes is deleted while the role stays, which cuts those nodes off.",
@@ -79,6 +80,13 @@ func (c *comparison) entryGone(old *resource, reported bool) {
 	default:
 		c.report(accessRemovedRule, Warning, old.place, fmt.Sprintf("The entry of %s is deleted, so that principal, and any node under it, loses access to the cluster.", short(old.principalArn())), accessSteps)
 	}
+}
+
+var literalAccount = regexp.MustCompile(`:iam::(\d+):`)
+
+func inDifferentAccounts(arn, other string) bool {
+	first, second := literalAccount.FindString(arn), literalAccount.FindString(other)
+	return first != "" && second != "" && first != second
 }
 
 func (c *comparison) entryUpdated(old *resource) {

@@ -8,8 +8,7 @@ import (
 	"github.com/ekskit/ekskit/internal/cfn"
 )
 
-// everyday lists the properties whose change hurts nothing that runs. This is the only way to silence, apart from a
-// rule's own judgement, so a row needs a reason that holds for every value.
+// everyday lists the properties whose change hurts nothing that runs. A row needs a reason that holds for every value.
 var everyday = map[string][]string{
 	clusterKind:   {"DeletionProtection", "UpgradePolicy", "Force", "ZonalShiftConfig"},
 	nodegroupKind: {"Labels", "UpdateConfig", "NodeRepairConfig", "ForceUpdateEnabled"},

@@ -18,12 +18,14 @@ import (
 type comparison struct {
 	before, after *side
 	findings      []Finding
+	// checksLeft keeps the comparison of policies linear, however many roles share one.
+	checksLeft int
 }
 
 // Find compares the stacks that are deployed with those that will be, and returns the findings, worst first.
 // It fails when the templates pass a limit of the evaluator.
 func Find(before, after []assembly.Stack) ([]Finding, error) {
-	c := &comparison{}
+	c := &comparison{checksLeft: 5_000_000}
 	if err := c.load(before, after); err != nil {
 		return nil, err
 	}
@@ -38,6 +40,9 @@ func Find(before, after []assembly.Stack) ([]Finding, error) {
 		c.resourcesOfAnyType, c.duplicates, c.removedStacks, c.unjudged, c.additions,
 	} {
 		judge()
+	}
+	if err := cmp.Or(c.before.Err(), c.after.Err()); err != nil {
+		return nil, err
 	}
 	slices.SortStableFunc(c.findings, func(a, b Finding) int {
 		return cmp.Or(int(b.Severity-a.Severity), strings.Compare(a.Stack, b.Stack), strings.Compare(a.Resource, b.Resource))
@@ -77,7 +82,7 @@ func listed(names []string) string {
 // short keeps a user's text to a length that suits a finding.
 func short(value string) string {
 	const longest = 200
-	value = cfn.Readable(value)
+	value = cfn.Readable(strings.ToValidUTF8(value[:min(len(value), 20*longest)], ""))
 	if cut := text.Cut(value, longest); cut != value {
 		return cut + "..."
 	}

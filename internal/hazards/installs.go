@@ -42,6 +42,9 @@ func (c *comparison) isUninstalled(old *resource) bool {
 	twin := old.twin("installed", (*resource).installed)
 	if moved := twin != nil && twin.counterpart == nil; moved && old.counterpart == nil {
 		c.reportMove(old, twin, "This", old.Type == chartKind)
+		if changed := old.Changed(twin.Resource, "Chart", "Repository", "Version", "Values"); old.Type == chartKind && old.isRetained() && len(changed) > 0 {
+			c.reportFor(workloads, unjudgedChangeRule, Warning, twin.place, fmt.Sprintf("No rule judges the change to %s in %s.", listed(changed), old.title()), checkSteps)
+		}
 		return false
 	}
 	return !old.stack.isUnpaired() && (twin == nil || twin.stays())

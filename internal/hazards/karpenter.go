@@ -32,12 +32,8 @@ func (s *side) karpentersNodeRoles() (names []string) {
 			}
 		}
 	}
-	for _, manifest := range s.byKind[manifestKind] {
-		for _, o := range manifest.objects() {
-			if o.isClass() {
-				names = append(names, o.Get("spec.role").String())
-			}
-		}
+	for _, class := range s.classes() {
+		names = append(names, class.Get("spec.role").String())
 	}
 	return names
 }
@@ -73,7 +69,7 @@ func (c *comparison) karpenter() {
 		if !has {
 			continue
 		}
-		if from != to && c.allowsNewVersion(at, from, to, after(old.counterpart)) {
+		if from != to && c.allowsNewVersion(at, from, to, after(old.counterpart)) && (to.Major != from.Major || to.Minor >= from.Minor-1) {
 			old.judgeKarpenterVersion()
 		}
 		if stop := karpenter.SkippedStop(from, to); stop != "" {
@@ -101,6 +97,7 @@ func (c *comparison) allowsNewVersion(at place, from, to karpenter.Version, poli
 	return true
 }
 
+// judgeKarpenterVersion is for an upgrade, or a rollback by one minor version.
 func (s *stack) judgeKarpenterVersion() {
 	for _, r := range s.resources {
 		if name := r.text("Chart"); r.Type == chartKind && (name == catalog.Karpenter.Name || name == karpenterCRDChart) {
@@ -112,11 +109,7 @@ func (s *stack) judgeKarpenterVersion() {
 func (c *comparison) karpenterPermissions(at place, from, to karpenter.Version, before, after []*policy) {
 	for _, p := range before {
 		// The policy of another version may go, and the one that stays is checked here.
-		if from != to || p.owner.counterpart == nil {
-			for _, action := range karpenter.Actions() {
-				p.judged[action] = true
-			}
-		}
+		p.versioned = p.owner.Type == "AWS::IAM::ManagedPolicy" && (from != to || p.owner.counterpart == nil)
 	}
 	if slices.EqualFunc(before, after, func(a, b *policy) bool { return a.document.Equal(b.document) }) {
 		return

@@ -11,7 +11,7 @@ import (
 
 // launchesForKarpenter holds for the one of Karpenter's policies that can be told by its content.
 func (p *policy) launchesForKarpenter() bool {
-	return strings.Contains(p.document.String(), "karpenter.sh/nodepool")
+	return p.mentions("karpenter.sh/nodepool")
 }
 
 // siblings returns the policies on the same roles or, for one that is attached elsewhere, those like it in its stack.

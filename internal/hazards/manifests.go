@@ -9,10 +9,7 @@ import (
 	"github.com/ekskit/ekskit/internal/cfn"
 )
 
-var (
-	objectRemovedRule   = declare("object-removed", "Warning", varies, "A Kubernetes object leaves the manifests, or gets another kind, name or namespace")
-	objectImmutableRule = declare("object-immutable", "Fails", theDeploy, "A field changes that Kubernetes does not let change, such as a StorageClass's parameters or a Deployment's selector")
-)
+var objectRemovedRule = declare("object-removed", "Warning", varies, "A Kubernetes object leaves the manifests, or gets another kind, name or namespace")
 
 // object is a Kubernetes object in a manifest.
 type object struct {
@@ -22,20 +19,35 @@ type object struct {
 }
 
 func (o *object) key() string {
-	return strings.Join([]string{o.manifest.text("ClusterName"), o.group, o.kind, cmp.Or(o.namespace, "default"), o.name}, " ")
+	return strings.Join([]string{o.manifest.member().name, o.group, o.kind, cmp.Or(o.namespace, "default"), o.name}, " ")
 }
 
 func (o *object) title() string {
 	return short(o.kind + " " + strings.TrimPrefix(o.namespace+"/"+o.name, "/"))
 }
 
+// manifest is the content of a KubernetesResource.
+type manifest struct {
+	objects    []*object
+	namespaces map[string]bool
+}
+
 // objects returns what a manifest holds, and nil for one that cannot be read.
 func (r *resource) objects() []*object {
-	if r.Type != manifestKind || r.parsed != nil {
-		return r.parsed
+	if r.Type == manifestKind && r.parsed == nil {
+		r.parsed = &manifest{r.readObjects(), map[string]bool{"": true}}
+		for _, o := range r.parsed.objects {
+			r.parsed.namespaces[o.namespace] = true
+		}
 	}
-	var found []*object
-	for _, entry := range r.get("Manifest").Document().Items() {
+	if r.parsed == nil {
+		return nil
+	}
+	return r.parsed.objects
+}
+
+func (r *resource) readObjects() (found []*object) {
+	for _, entry := range r.document("Manifest").Items() {
 		items := []cfn.Value{entry}
 		if entry.Field("kind").String() == "List" {
 			items = entry.Field("items").Items()
@@ -50,7 +62,6 @@ func (r *resource) objects() []*object {
 			})
 		}
 	}
-	r.parsed = found
 	return found
 }
 
@@ -95,7 +106,7 @@ func (c *comparison) manifests() {
 func (c *comparison) objectMoved(old, twin *object) {
 	// CDK's handler uses `kubectl create` for a new manifest, unless it may overwrite, and `kubectl apply` for an update.
 	overwrites := twin.manifest.counterpart != nil || twin.manifest.text("Overwrite") == "true"
-	if overwrites && old.manifest.counterpart != nil && !old.isPruned() {
+	if overwrites && (old.manifest.isLeftRunning() || old.manifest.counterpart != nil && !old.isPruned()) {
 		c.objectUpdated(old, twin)
 		return
 	}
@@ -108,9 +119,11 @@ var prunable = []string{
 	"Pod", "ReplicaSet", "ReplicationController", "Secret", "Service", "StatefulSet",
 }
 
-// isPruned reports whether the object is deleted when it leaves a manifest that stays.
+// isPruned reports whether the object is deleted when it leaves a manifest that stays. kubectl looks only in the
+// namespaces that the manifest still names.
 func (o *object) isPruned() bool {
-	return o.manifest.counterpart.text("PruneLabel") != "" && slices.Contains(prunable, o.kind)
+	updated := o.manifest.counterpart
+	return updated.text("PruneLabel") != "" && slices.Contains(prunable, o.kind) && len(updated.objects()) > 0 && updated.parsed.namespaces[o.namespace]
 }
 
 func (c *comparison) objectRemoved(old *object) {
@@ -145,46 +158,4 @@ func (o *object) stake() Stake {
 		return network
 	}
 	return workloads
-}
-
-// immutableFields follows the validation in Kubernetes 1.34 and in Karpenter's CRDs.
-var immutableFields = map[string][]string{
-	"apps Deployment":             {"spec.selector"},
-	"apps DaemonSet":              {"spec.selector"},
-	"apps StatefulSet":            {"spec.selector", "spec.serviceName", "spec.volumeClaimTemplates"},
-	"batch Job":                   {"spec.template"},
-	"storage.k8s.io StorageClass": {"provisioner", "parameters"},
-	"karpenter.sh NodePool":       {"spec.template.spec.nodeClassRef.group", "spec.template.spec.nodeClassRef.kind"},
-
-	"rbac.authorization.k8s.io RoleBinding":        {"roleRef.kind", "roleRef.name"},
-	"rbac.authorization.k8s.io ClusterRoleBinding": {"roleRef.kind", "roleRef.name"},
-}
-
-func (c *comparison) objectUpdated(old, updated *object) {
-	paths := slices.DeleteFunc(cfn.Diff(old.Value, updated.Value), func(path string) bool {
-		return isUnder(path, []string{"metadata.labels"}) && !strings.Contains(path, "pod-security.kubernetes.io/enforce")
-	})
-	fixed := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !isUnder(path, immutableFields[old.group+" "+old.kind]) })
-	switch {
-	case len(fixed) > 0 && !slices.Contains(paths, "apiVersion"):
-		c.report(objectImmutableRule, Fails, updated.manifest.place, fmt.Sprintf("Kubernetes refuses the change to %s in the %s.", listed(fixed), old.title()),
-			"Add the object under a new name, and remove the old one later.")
-		return
-	case old.isPool(), old.isClass():
-		paths = c.drift(old, updated, paths)
-	case old.isAWSAuth():
-		paths = c.awsAuthUpdated(old, updated, paths)
-	case old.isApplication():
-		return
-	}
-	if len(paths) > 0 {
-		c.reportFor(old.stake(), unjudgedChangeRule, Warning, updated.manifest.place, fmt.Sprintf("No rule judges the change to %s in the %s.", describe(paths, old.Value, updated.Value), old.title()), checkSteps)
-	}
-}
-
-// isApplication holds for a workload or its settings, outside the namespaces in which a cluster's own parts run.
-func (o *object) isApplication() bool {
-	isSystem := strings.HasSuffix(o.namespace, "-system") || hasAnyPrefix(o.namespace, "kube-", "amazon-", "aws-") || slices.ContainsFunc(
-		[]string{"karpenter", "autoscaler", "cert-manager", "external-", "ingress"}, func(word string) bool { return strings.Contains(o.namespace+" "+o.name, word) })
-	return !isSystem && slices.Contains([]string{"Deployment", "StatefulSet", "CronJob", "Job", "Pod", "ConfigMap", "Secret", "HorizontalPodAutoscaler"}, o.kind)
 }

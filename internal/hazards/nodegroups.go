@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ekskit/ekskit/internal/cfn"
 	"github.com/ekskit/ekskit/internal/kube"
 )
 
@@ -32,6 +33,8 @@ func (c *comparison) nodegroups() {
 			c.nodegroupReplaced(old, old.counterpart, old.replacementCause())
 		case successors[old] != nil:
 			c.nodegroupReplaced(old, successors[old], fmt.Sprintf("The move from %s", old))
+		case old.isRetained():
+			c.report(nodegroupRemovedRule, Warning, old.place, "The group leaves its stack, and runs on with nothing to update it.", "Retain its launch template and role too, or delete the group yourself.")
 		default:
 			c.report(nodegroupRemovedRule, Warning, old.place, "The group is deleted and its pods are evicted. If its whole stack is gone from the app, that waits for `cdk destroy`.",
 				"Deploy the capacity that takes over first, and drain these nodes.")
@@ -121,7 +124,10 @@ func (c *comparison) nodegroupUpdated(old, updated *resource) {
 	template := old.changed("LaunchTemplate.Version")
 	if len(template) > 0 {
 		const image = "LaunchTemplateData.ImageId"
-		if was != nil && is != nil && was.get(image).IsAbsent() != is.get(image).IsAbsent() {
+		isPlain := func(template *resource) bool {
+			return template != nil && template.get("LaunchTemplateData").Kind() != cfn.Unknown
+		}
+		if isPlain(was) && isPlain(is) && was.get(image).IsAbsent() != is.get(image).IsAbsent() {
 			c.report(launchTemplateSwappedRule, Fails, updated.place, "A live group cannot switch between EKS's image and a custom one.", newGroupSteps)
 			return
 		}

@@ -34,21 +34,25 @@ var (
 const ipv6Action = "ec2:AssignIpv6Addresses"
 
 func (n need) isGivenBy(arn cfn.Value) bool {
-	return slices.ContainsFunc(n.policies, func(name string) bool { return strings.Contains(arn.String(), ":aws:policy/"+name) })
+	return !isCustomPolicy(arn) && slices.Contains(n.policies, path.Base(arn.String()))
 }
 
 func (n need) isMetBy(role *resource) bool {
 	return slices.ContainsFunc(role.get("ManagedPolicyArns").Possible(), n.isGivenBy) || slices.ContainsFunc(role.policies(), func(p *policy) bool {
-		return slices.ContainsFunc(n.actions, func(action string) bool { return len(p.allowing(action)) > 0 })
+		return slices.ContainsFunc(n.actions, p.mayAllow)
 	})
 }
 
 func (r *resource) policies() []*policy { return r.stack.side.policiesOn(r.stack, r.ref()) }
 
-// loses judges a need of a role that stays.
+// loses judges a need of a role that stays. An inline policy that may meet it averts the finding, but it may grant
+// less than AWS's policy did, so the loss of that one is still a warning.
 func (r *resource) loses(n need) bool {
-	r.needs = append(r.needs, n)
-	return n.isMetBy(r) && !n.isMetBy(r.counterpart)
+	lost := n.isMetBy(r) && !n.isMetBy(r.counterpart)
+	if lost || slices.ContainsFunc(r.counterpart.get("ManagedPolicyArns").Items(), n.isGivenBy) {
+		r.needs = append(r.needs, n)
+	}
+	return lost
 }
 
 func (c *comparison) nodeRoles() {
@@ -83,10 +87,13 @@ func (c *comparison) nodeRoleUpdated(old, user *resource) {
 			c.needUnmet(n, old, user)
 		}
 	}
-	for _, p := range old.policies() { // the CNI's policy for IPv6 is not one of AWS's
-		p.judged["*"] = p.judged["*"] || strings.Contains(p.document.String(), ipv6Action) && !needCNI.isMetBy(updated)
+	if needCNI.isMetBy(updated) {
+		return
 	}
-	if cniHasOwnRole(user) && cniGivesUpItsRole(user.counterpart) && !needCNI.isMetBy(updated) && !slices.ContainsFunc(updated.get("ManagedPolicyArns").Items(), isCustomPolicy) {
+	for _, p := range old.policies() { // the CNI's policy for IPv6 is not one of AWS's
+		p.judged = p.judged || p.mentions(ipv6Action)
+	}
+	if cniHasOwnRole(user) && cniGivesUpItsRole(user.counterpart) && !slices.ContainsFunc(updated.get("ManagedPolicyArns").Items(), isCustomPolicy) {
 		c.reportFor(network, nodePolicyRemovedRule, Outage, updated.place, "The VPC CNI gives up its own role, and this one lacks the policy that lets nodes "+needCNI.what+".",
 			"Give the node role the CNI's policy in an earlier deploy.")
 	}
@@ -153,7 +160,7 @@ func isCustomPolicy(arn cfn.Value) bool { return !strings.Contains(arn.String(),
 
 func (r *resource) gainsUnseenPolicy() bool {
 	return slices.ContainsFunc(cfn.Lost(r.counterpart.get("ManagedPolicyArns"), r.get("ManagedPolicyArns")), func(arn cfn.Value) bool {
-		return isCustomPolicy(arn) && cfn.TextOf(path.Base(arn.String())).Kind() == cfn.Text
+		return isCustomPolicy(arn) && r.counterpart.stack.side.managedPolicy(r.counterpart.stack, arn.String()) == nil
 	})
 }
 

@@ -46,7 +46,7 @@ func (c *comparison) permissions() {
 			before, after := s.unattached, s.counterpart.unattached
 			c.compareGrants(s.unattached[i].owner.place, "Karpenter's role", before, after, nil)
 			for _, p := range before { // whoever attaches one of these names it
-				p.owner.settled = p.owner.stays() || p.judged["ec2:RunInstances"]
+				p.owner.settled = p.owner.stays() || p.versioned
 			}
 		}
 	}
@@ -72,10 +72,19 @@ func (c *comparison) serviceRole(role, user *resource) {
 
 // compareGrants reports what a role may do before the deploy and not after it. lost names what is known to be lost.
 func (c *comparison) compareGrants(at place, role string, before, after []*policy, lost []string) {
-	had, has := statementsOf(before), statementsOf(after)
 	for _, p := range before {
-		if !p.owner.stack.isUnpaired() { // otherwise it stays attached until its stack is destroyed
-			p.owner.settled = p.owner.settled || p.owner.Type != roleKind
+		p.owner.settled = p.owner.settled || p.owner.Type != roleKind && !p.owner.stack.isUnpaired()
+	}
+	if slices.EqualFunc(before, after, func(a, b *policy) bool { return a.document.Equal(b.document) }) {
+		before, after = nil, nil
+	}
+	had, has := c.statementsOf(before), c.statementsOf(after)
+	if len(before)+len(after) > 0 && c.checksLeft < 0 {
+		c.reportFor(access, unjudgedChangeRule, Warning, at, fmt.Sprintf("The policies of %s change, and the templates hold too many statements to compare.", role), "Compare fewer stacks at a time.")
+		return
+	}
+	for _, p := range before {
+		if !p.owner.stack.isUnpaired() && !p.owner.isLeftRunning() { // otherwise it stays attached
 			lost = append(lost, has.lacking(p)...)
 		}
 	}
@@ -84,7 +93,7 @@ func (c *comparison) compareGrants(at place, role string, before, after []*polic
 	}
 	for _, p := range after {
 		var denied []string
-		for _, statement := range p.statements() {
+		for _, statement := range p.statements {
 			if isDenial(statement) && !had.digests[statement.Digest()] {
 				denied = append(denied, cmp.Or(statement.Field("Action"), cfn.TextOf("most actions")).Strings()...)
 			}
@@ -95,7 +104,7 @@ func (c *comparison) compareGrants(at place, role string, before, after []*polic
 	}
 }
 
-// lostManagedPolicies leaves out those that are in sight, whose content counts, and those that have a rule of their own.
+// lostManagedPolicies leaves out those that are in sight, whose content counts, and those that another rule has judged.
 func (r *resource) lostManagedPolicies() (names []string) {
 	for _, arn := range cfn.Lost(r.get("ManagedPolicyArns"), r.counterpart.get("ManagedPolicyArns")) {
 		isJudged := slices.ContainsFunc(r.needs, func(n need) bool { return n.isGivenBy(arn) })

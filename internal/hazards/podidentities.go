@@ -7,7 +7,7 @@ import (
 	"github.com/ekskit/ekskit/internal/cfn"
 )
 
-var identityChangedRule = declare("identity-changed", "Warning", access, "A service account loses its IAM role, or moves to another one")
+var identityChangedRule = declare("identity-changed", "Warning", access, "A service account loses its IAM role, or it or a running add-on moves to another one")
 
 const (
 	associationsPath = "PodIdentityAssociations"
@@ -72,12 +72,13 @@ func (c *comparison) podIdentities() {
 func (c *comparison) addonRoles(old, updated *resource) {
 	var lost []string
 	for _, path := range []string{associationsPath, irsaRolePath} {
-		if !slices.Contains(old.judged, path) && len(cfn.Lost(old.get(path), updated.get(path))) > 0 {
+		was, is := old.get(path), updated.get(path)
+		if !slices.Contains(old.judged, path) && len(cfn.Lost(was, is))+len(cfn.Lost(is, was)) > 0 {
 			lost = append(lost, path)
 		}
 	}
 	if old.judge(associationsPath, irsaRolePath); len(lost) > 0 {
 		old.settleRoles()
-		c.report(identityChangedRule, Warning, updated.place, fmt.Sprintf("The pods of %s lose their role or move to another, by the change to %s.", old.title(), listed(lost)), restartSteps)
+		c.report(identityChangedRule, Warning, updated.place, fmt.Sprintf("The pods of %s restart under another role, by the change to %s.", old.title(), listed(lost)), restartSteps)
 	}
 }

@@ -14,11 +14,16 @@ var policyKinds = []string{"AWS::IAM::Policy", "AWS::IAM::ManagedPolicy", "AWS::
 
 // policy is an IAM policy that a template defines.
 type policy struct {
-	owner    *resource
-	roles    []string // by name
-	document cfn.Value
-	// judged holds the actions, or "*", whose loss a more specific rule has judged.
-	judged map[string]bool
+	owner      *resource
+	roles      []string // by name
+	document   cfn.Value
+	statements []cfn.Value
+
+	// versioned marks a policy of Karpenter's whose grants the rule for its version judges, and judged one whose loss
+	// another rule has reported.
+	versioned, judged bool
+
+	answers map[string]bool // since many roles may share one policy
 }
 
 // principalKey drops from an ARN what one template may spell out and another leave to deploy time.
@@ -72,7 +77,7 @@ func (s *side) managedPolicy(reader *stack, arn string) *resource {
 
 // trusts reports whether a role may be assumed by a service such as ec2.
 func (r *resource) trusts(service string) bool {
-	for _, statement := range r.get(trustPath).Document().Get("Statement").Possible() {
+	for _, statement := range r.document(trustPath).Get("Statement").Possible() {
 		for _, principal := range statement.Get("Principal.Service").Possible() {
 			if !isDenial(statement) && (strings.HasPrefix(principal.String(), service+".") || strings.HasPrefix(cfn.Readable(principal.String()), "${")) {
 				return true
@@ -85,7 +90,8 @@ func (r *resource) trusts(service string) bool {
 func (s *side) listPolicies() {
 	s.policiesByRole = map[roleID][]*policy{}
 	add := func(owner *resource, roles []string, document cfn.Value) {
-		p := &policy{owner, sortedSet(roles), canonical(document.Document()), map[string]bool{}}
+		p := &policy{owner: owner, roles: sortedSet(roles), document: canonical(owner.Stack.Document(document)), answers: map[string]bool{}}
+		p.statements = p.document.Get("Statement").Possible()
 		s.policies = append(s.policies, p)
 		if len(p.roles) == 0 {
 			owner.stack.unattached = append(owner.stack.unattached, p)
@@ -114,16 +120,16 @@ func (s *side) listPolicies() {
 
 // roleID tells apart the roles of one name: by resource where that is in sight, and otherwise by environment.
 type roleID struct {
-	resource        *resource
-	name            string
-	account, region string
+	resource               *resource
+	name                   string
+	account, region, realm string
 }
 
 func (s *side) roleID(reader *stack, name string) roleID {
 	if role := s.withRef(reader, roleKind, name); role != nil {
 		return roleID{resource: role}
 	}
-	return roleID{nil, name, reader.Account, reader.Region}
+	return roleID{nil, name, reader.Account, reader.Region, reader.Realm}
 }
 
 // policiesOn returns the policies that the side attaches to a role, which need not be in sight itself.
@@ -131,11 +137,24 @@ func (s *side) policiesOn(reader *stack, name string) []*policy {
 	return s.policiesByRole[s.roleID(reader, name)]
 }
 
-func (p *policy) statements() []cfn.Value { return p.document.Get("Statement").Possible() }
+func (p *policy) remembered(question string, answer func() bool) bool {
+	if _, asked := p.answers[question]; !asked {
+		p.answers[question] = answer()
+	}
+	return p.answers[question]
+}
+
+func (p *policy) mentions(text string) bool {
+	return p.remembered("mentions "+text, func() bool { return strings.Contains(p.document.String(), text) })
+}
+
+func (p *policy) mayAllow(action string) bool {
+	return p.remembered(action, func() bool { return len(p.allowing(action)) > 0 })
+}
 
 // allowing returns the statements that allow an action, on whatever resource and condition.
 func (p *policy) allowing(action string) []cfn.Value {
-	return slices.DeleteFunc(p.statements(), func(statement cfn.Value) bool { return !allows(statement, action) })
+	return slices.DeleteFunc(slices.Clone(p.statements), func(statement cfn.Value) bool { return !allows(statement, action) })
 }
 
 func allows(statement cfn.Value, action string) bool {

@@ -22,6 +22,32 @@ func (o *object) isClass() bool {
 
 func (r *resource) hasPool() bool { return slices.ContainsFunc(r.objects(), (*object).isPool) }
 
+// classSelectors returns the tags, as key=value, by which the side's classes select subnets and security groups.
+func (s *side) classSelectors() map[string]bool {
+	if s.selectedTags == nil {
+		s.selectedTags = map[string]bool{}
+		for _, class := range s.classes() {
+			for _, tags := range slices.Concat(class.Get("spec.subnetSelectorTerms.*.tags").Items(), class.Get("spec.securityGroupSelectorTerms.*.tags").Items()) {
+				for _, key := range tags.Keys() {
+					s.selectedTags[key+"="+tags.Field(key).String()] = true
+				}
+			}
+		}
+	}
+	return s.selectedTags
+}
+
+func (s *side) classes() (classes []*object) {
+	for _, manifest := range s.byKind[manifestKind] {
+		for _, o := range manifest.objects() {
+			if o.isClass() {
+				classes = append(classes, o)
+			}
+		}
+	}
+	return classes
+}
+
 func (c *comparison) poolRemoved(old *object, deleted bool) {
 	if deleted {
 		c.report(poolRemovedRule, Outage, old.manifest.place, fmt.Sprintf("The %s is deleted, and Karpenter terminates all of its nodes, whatever the pool's budgets say.", old.title()), poolSteps)

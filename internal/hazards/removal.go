@@ -35,7 +35,7 @@ func (row removal) happens(old, updated *resource) bool {
 		return false // a new resource starts from the defaults
 	case old.isCustom():
 		return false // CDK's handler sends what it is given
-	case row.effect != refused && (bare(old.text(row.property)) == bare(row.instead) || row.instead == `"{}"` && old.get(row.property).Document().String() == "{}"):
+	case row.effect != refused && (bare(old.text(row.property)) == bare(row.instead) || row.instead == `"{}"` && old.document(row.property).String() == "{}"):
 		return false // an earlier deploy has undone it
 	}
 	return row.harmless == nil || !row.harmless(old, updated)
@@ -79,6 +79,6 @@ func usesPodIdentity(_, updated *resource) bool { return updated.hasAssociations
 
 // dropsOnlyKarpentersWebhook is a move to a release without the conversion webhook, whose chart does not read that key.
 func dropsOnlyKarpentersWebhook(old, updated *resource) bool {
-	onlyWebhook := slices.Equal(old.get("Values").Document().Keys(), []string{"webhook"})
+	onlyWebhook := slices.Equal(old.document("Values").Keys(), []string{"webhook"})
 	return onlyWebhook && old.text("Chart") == karpenterCRDChart && old.text("Version") != updated.text("Version")
 }

@@ -36,9 +36,10 @@ type resource struct {
 	place
 	counterpart *resource // the same logical id and type on the other side
 	// replacing lists the changed properties for which CloudFormation creates the resource anew.
-	replacing []string
-	reliance  *reliance // nil if nothing of a cluster depends on it
-	parsed    []*object // of a manifest
+	replacing  []string
+	reliance   *reliance // nil if nothing of a cluster depends on it
+	membership *membership
+	parsed     *manifest
 
 	// isKarpenters marks what holds a policy of Karpenter's controller.
 	isKarpenters bool
@@ -60,10 +61,11 @@ func (r *resource) pairWith(updated *resource) {
 	updated.replacing = r.replacing
 }
 
-func (r *resource) get(path string) cfn.Value { return r.Properties().Get(path) }
-func (r *resource) text(path string) string   { return r.get(path).String() }
-func (r *resource) ref() string               { return r.Ref().String() }
-func (r *resource) judge(paths ...string)     { r.judged = append(r.judged, paths...) }
+func (r *resource) get(path string) cfn.Value      { return r.Properties().Get(path) }
+func (r *resource) text(path string) string        { return r.get(path).String() }
+func (r *resource) document(path string) cfn.Value { return r.Stack.Document(r.get(path)) }
+func (r *resource) ref() string                    { return r.Ref().String() }
+func (r *resource) judge(paths ...string)          { r.judged = append(r.judged, paths...) }
 
 // changed returns those of some properties that differ on the other side.
 func (r *resource) changed(paths ...string) []string {
@@ -80,8 +82,12 @@ func (r *resource) isRetained() bool {
 	if r.counterpart != nil {
 		return r.counterpart.Policy("UpdateReplacePolicy") == "Retain"
 	}
-	return strings.HasPrefix(r.Policy("DeletionPolicy"), "Retain")
+	holder := r.stack.side.resourceOf[r.Stack.Holder()]
+	return strings.HasPrefix(r.Policy("DeletionPolicy"), "Retain") || holder != nil && holder.isLeftRunning()
 }
+
+// isLeftRunning holds for a resource that leaves its stack, and is not deleted.
+func (r *resource) isLeftRunning() bool { return r.counterpart == nil && r.isRetained() }
 
 // isDeleted reports whether the deploy deletes the old resource. A stack that leaves the app is not deployed at all.
 func (r *resource) isDeleted() bool { return !r.stays() && !r.isRetained() && !r.stack.isUnpaired() }
@@ -140,20 +146,31 @@ func (r *resource) clusterName() string {
 	return r.text("ClusterName") + r.text("Config.clusterName")
 }
 
-// cluster returns the cluster that a resource belongs to, when its side has it.
-func (r *resource) cluster() *resource {
-	if r.Type == clusterKind {
-		return r
-	}
-	return r.stack.side.withRef(r.stack, clusterKind, r.clusterName())
+// membership is the cluster that a resource belongs to.
+type membership struct {
+	cluster *resource // nil if it is out of sight
+	name    string    // a digest, since a name can be long
 }
+
+func (r *resource) member() *membership {
+	if r.membership == nil {
+		r.membership = &membership{r, cfn.TextOf(r.clusterName()).Digest()}
+		if r.Type != clusterKind {
+			r.membership.cluster = r.stack.side.withRef(r.stack, clusterKind, r.clusterName())
+		}
+	}
+	return r.membership
+}
+
+// cluster returns the cluster that a resource belongs to, when its side has it.
+func (r *resource) cluster() *resource { return r.member().cluster }
 
 // clusterKey tells apart the clusters of one name in several stages, as far as they are in sight.
 func (r *resource) clusterKey() string {
 	if cluster := r.cluster(); cluster != nil {
 		return cluster.Stack.Key + " " + cluster.ID
 	}
-	return r.clusterName()
+	return r.member().name
 }
 
 // clusterIsLost holds when the resource's cluster has a finding that makes any other beside the point.

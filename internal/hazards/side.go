@@ -2,7 +2,6 @@ package hazards
 
 import (
 	"cmp"
-	"path"
 	"slices"
 
 	"github.com/ekskit/ekskit/internal/assembly"
@@ -25,6 +24,7 @@ type side struct {
 
 	policies       []*policy
 	policiesByRole map[roleID][]*policy
+	selectedTags   map[string]bool // key=value, as Karpenter's classes select
 	unmanagedRoles map[string]bool // by name
 }
 
@@ -49,6 +49,7 @@ func (c *comparison) load(before, after []assembly.Stack) error {
 	for _, s := range sides {
 		s.borrowNestedStacks()
 	}
+	separateRealms(sides...)
 	for _, s := range sides {
 		var stacks []*cfn.Stack
 		for _, st := range s.stacks {
@@ -107,58 +108,6 @@ func (s *side) listResources() {
 			r := &resource{Resource: evaluated, place: place{st, evaluated.ID}}
 			st.resources, s.resources, s.resourceOf[evaluated] = append(st.resources, r), append(s.resources, r), r
 			s.byKind[r.Type] = append(s.byKind[r.Type], r)
-		}
-	}
-}
-
-func (s *side) byPath() map[string]*stack {
-	stacks := map[string]*stack{}
-	for _, st := range s.stacks {
-		stacks[st.Path] = st
-	}
-	return stacks
-}
-
-func link(a, b *stack) {
-	a.counterpart, b.counterpart, b.Key = b, a, a.Key
-	// A stack that gains an Env stays where it is.
-	a.Account, a.Region = cmp.Or(a.Account, b.Account), cmp.Or(a.Region, b.Region)
-	b.Account, b.Region = cmp.Or(b.Account, a.Account), cmp.Or(b.Region, a.Region)
-}
-
-// pairStacks links each stack with its other self: by path, or by name when only its construct id has changed.
-func pairStacks(before, after *side) {
-	oldStacks, newStacks, unpaired := before.byPath(), after.byPath(), map[string][]*stack{}
-	for _, updated := range after.stacks {
-		if old := oldStacks[updated.Path]; old != nil {
-			link(old, updated)
-		} else if updated.Name != "" {
-			unpaired[updated.Name] = append(unpaired[updated.Name], updated)
-		}
-	}
-	for _, old := range before.stacks {
-		candidates := unpaired[old.Name]
-		if parent := oldStacks[old.Parent]; parent != nil && parent.counterpart != nil {
-			candidates = []*stack{newStacks[parent.counterpart.Path+"/"+path.Base(old.Path)]}
-		}
-		if i := slices.IndexFunc(candidates, func(s *stack) bool {
-			return s != nil && s.counterpart == nil && old.counterpart == nil && old.MayReach(s.Info)
-		}); i >= 0 {
-			link(old, candidates[i])
-		}
-	}
-}
-
-// borrowNestedStacks copies to the other side each nested stack that its parent there declares without a template.
-func (s *side) borrowNestedStacks() {
-	stacks := s.byPath()
-	for _, nested := range s.stacks {
-		parent, id := stacks[nested.Parent], path.Base(nested.Path)
-		if nested.counterpart == nil && parent != nil && parent.counterpart != nil && assembly.Object(parent.counterpart.Template["Resources"])[id] != nil {
-			copied := nested.Stack.Stack
-			copied.Parent, copied.Path = parent.counterpart.Path, parent.counterpart.Path+"/"+id
-			link(nested, s.other.add(copied))
-			nested.counterpart.borrowed = true
 		}
 	}
 }

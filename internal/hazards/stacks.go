@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	stackMovedRule   = declare("stack-moved", "Fails", theDeploy, "A stack with EKS resources gets another name, account or region")
+	stackMovedRule   = declare("stack-moved", "Fails", theDeploy, "A stack that a cluster depends on gets another name, account or region")
 	stackRemovedRule = declare("stack-removed", "Warning", varies, "A stack leaves the app, and holds something that a cluster still depends on")
 )
 
@@ -28,7 +28,7 @@ func (s *stack) address() string { return path.Join(s.Account, s.Region, s.Name)
 // stackAddress reports a stack that now deploys somewhere else, which CloudFormation takes for a new one.
 func (c *comparison) stackAddress(old, updated *stack) {
 	was, is := old.address(), updated.address()
-	if was != is && old.Parent == "" && old.Format != 0 && updated.Format != 0 && slices.ContainsFunc(old.resources, func(r *resource) bool { return isOfEKS(r.Type) }) {
+	if was != is && old.Parent == "" && old.Format != 0 && updated.Format != 0 && slices.ContainsFunc(old.resources, func(r *resource) bool { return isOfEKS(r.Type) || r.isNeeded() }) {
 		c.report(stackMovedRule, Fails, place{updated, ""},
 			fmt.Sprintf("The stack deploys as %s instead of %s. That creates a second copy beside the first, whose names it may need.", is, was),
 			"Keep the stack's name, account and region. To move for good, deploy the new stack under another id, move the workloads, then destroy the old one.")
@@ -45,9 +45,9 @@ func (c *comparison) unseenParts(old, updated *stack) {
 		if r.Type != nestedStackKind {
 			continue
 		}
-		if r.settled = true; r.Nested() == nil && r.counterpart == nil {
+		if r.settled = true; r.Nested() == nil && r.isDeleted() {
 			c.reportFor(theCluster, unjudgedRemovalRule, Warning, r.place, "This nested stack is deleted, and its template is not in sight.", nestedSteps)
-		} else if r.Nested() == nil && len(r.changed("TemplateURL", "Parameters")) > 0 {
+		} else if r.Nested() == nil && r.counterpart != nil && len(r.changed("TemplateURL", "Parameters")) > 0 {
 			c.reportFor(theCluster, unjudgedChangeRule, Warning, r.counterpart.place, "This nested stack changes, and its template is not in sight.", nestedSteps)
 		}
 	}

@@ -21,11 +21,13 @@ const checkSteps = "Try the change on a cluster that does not matter, or read wh
 // unjudged reports what no rule has settled among the things that a cluster depends on.
 func (c *comparison) unjudged() {
 	for _, old := range c.before.resources {
+		c.undecidedCondition(old)
 		switch updated := old.counterpart; {
-		case old.settled || old.stack.isUnpaired() || old.Type == parameterKind: // a parameter is judged by those who read it
+		case old.settled || old.stack.isUnpaired():
 		case !old.stays() && old.reliance != nil:
 			c.unjudgedRemoval(old)
-		case !old.stays():
+		case !old.stays(), old.Properties().Equal(updated.Properties()):
+		case old.Type == parameterKind: // its value is judged in those who read it
 		case old.isNeeded(), old.reliance != nil && old.Type == securityGroupKind: // the way to what pods use
 			c.unjudgedChange(old, old)
 		case updated.isNeeded():
@@ -48,7 +50,7 @@ func (c *comparison) unjudgedRemoval(old *resource) {
 		at, what = old.counterpart.place, "is replaced, for a change to "+listed(old.replacing)
 	}
 	switch via := old.reliance.via; {
-	case old.counterpart == nil && old.isRetained():
+	case old.isLeftRunning():
 	case old.isReplaced() && holdsData(old.Type) && !old.isRetained():
 		c.report(storageReplacedRule, Outage, at, fmt.Sprintf("This %s %s. The new one lacks the data, and the old one is deleted.%s", old.DeclaredType, what, old.dependent()),
 			"Add the new one beside it, copy the data, move the pods, and remove the old one in a later deploy.")
@@ -60,13 +62,17 @@ func (c *comparison) unjudgedRemoval(old *resource) {
 	}
 }
 
-func (c *comparison) unjudgedChange(old, needed *resource) {
-	updated := old.counterpart
-	if !old.Exists().Equal(updated.Exists()) && updated.Exists().Kind() == cfn.Unknown {
-		c.reportFor(needed.stake(), unjudgedRemovalRule, Warning, updated.place,
-			fmt.Sprintf("This %s gets a condition that the templates do not decide, so the deploy may delete it.%s", old.DeclaredType, needed.dependent()),
+// undecidedCondition comes before any rule's judgement, since the rules take such a resource to exist.
+func (c *comparison) undecidedCondition(old *resource) {
+	if updated := old.counterpart; updated != nil && old.reliance != nil && updated.Exists().Kind() == cfn.Unknown && !old.Exists().Equal(updated.Exists()) {
+		c.reportFor(old.stake(), unjudgedRemovalRule, Warning, updated.place,
+			fmt.Sprintf("This %s gets a condition that the templates do not decide, so the deploy may delete it.%s", old.DeclaredType, old.dependent()),
 			"Check the parameters that the deploy is given.")
 	}
+}
+
+func (c *comparison) unjudgedChange(old, needed *resource) {
+	updated := old.counterpart
 	c.discoveryTags(old, needed)
 	before, after := old.withDocuments(), updated.withDocuments()
 	paths := slices.DeleteFunc(cfn.Diff(before, after), func(path string) bool {
@@ -89,9 +95,9 @@ func (r *resource) withDocuments() cfn.Value {
 	for _, name := range properties.Keys() {
 		switch value := properties.Field(name); {
 		case isOfEKS(r.Type) && (name == "Values" || name == "ConfigurationValues"):
-			properties = properties.With(name, value.Document())
+			properties = properties.With(name, r.Stack.Document(value))
 		case name == trustPath || name == "PolicyDocument" || name == "KeyPolicy":
-			properties = properties.With(name, canonical(value.Document()))
+			properties = properties.With(name, canonical(r.Stack.Document(value)))
 		}
 	}
 	return properties
@@ -120,7 +126,7 @@ func (c *comparison) discoveryTags(old, needed *resource) {
 	before, after := old.tags(), old.counterpart.tags()
 	if lost := slices.DeleteFunc(old.discoveryTags(), func(key string) bool { return before.Field(key).Equal(after.Field(key)) }); len(lost) > 0 {
 		effect := "Load balancers or the autoscaler may no longer find this resource."
-		if slices.Contains(lost, "karpenter.sh/discovery") {
+		if slices.ContainsFunc(lost, func(key string) bool { return !hasAnyPrefix(key, "kubernetes.io/", "k8s.io/") }) {
 			effect = "Karpenter no longer finds this resource, and replaces the nodes that use it."
 		}
 		c.reportFor(needed.stake(), discoveryTagRule, Warning, old.counterpart.place, fmt.Sprintf("The tag %s is removed or changed. %s", listed(lost), effect),

@@ -227,7 +227,7 @@ func TestNodeRoles(t *testing.T) {
 		{"the worker policy goes", nil, edits(policies(pull, cni)), "OUTAGE node-policy-removed"},
 		{"the registry policy goes", nil, edits(policies(worker, cni)), "OUTAGE node-policy-removed"},
 		{"an equal one comes", nil, edits(policies(worker, "AmazonEC2ContainerRegistryReadOnly", cni)), ""},
-		{"an inline one comes", nil, edits(policies(worker, cni), `cluster.Role.Policies = [{"PolicyDocument": {"Statement": {"Effect": "Allow", "Action": "ecr:*"}}}]`), ""},
+		{"an inline one comes", nil, edits(policies(worker, cni), `cluster.Role.Policies = [{"PolicyDocument": {"Statement": {"Effect": "Allow", "Action": "ecr:*"}}}]`), "WARNING permissions-removed"},
 		{"an unseen one comes", nil, edits(policies(worker, cni, "arn:aws:iam::111122223333:policy/mine")), "WARNING node-policy-removed"},
 		{"the CNI policy goes", nil, edits(policies(worker, pull)), "OUTAGE node-policy-removed"},
 		{"as the CNI gets a role", nil, edits(policies(worker, pull), cniRole), "WARNING node-policy-removed"},
