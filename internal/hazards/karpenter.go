@@ -109,7 +109,7 @@ func (s *stack) judgeKarpenterVersion() {
 func (c *comparison) karpenterPermissions(at place, from, to karpenter.Version, before, after []*policy) {
 	for _, p := range before {
 		// The policy of another version may go, and the one that stays is checked here.
-		p.versioned = p.owner.Type == "AWS::IAM::ManagedPolicy" && (from != to || p.owner.counterpart == nil)
+		p.versioned = nearestGeneration(from) != "" && p.owner.Type == "AWS::IAM::ManagedPolicy" && (from != to || p.owner.counterpart == nil)
 	}
 	if slices.EqualFunc(before, after, func(a, b *policy) bool { return a.document.Equal(b.document) }) {
 		return
@@ -119,8 +119,13 @@ func (c *comparison) karpenterPermissions(at place, from, to karpenter.Version, 
 	if from == to {
 		deploy, steps = "The deploy", fmt.Sprintf("Keep the policy of %s for as long as that version runs.", from)
 	}
-	switch lost := lostActions(from, before, after); {
-	case slices.Contains(lost, "ec2:RunInstances"):
+	lost := lostActions(from, before, after, false)
+	stopsLaunches := slices.Contains(lost, "ec2:RunInstances")
+	if from == to { // another version's policy may allow an action, and still not the tags that this one sends
+		lost = sortedSet(slices.Concat(lost, lostActions(from, before, after, true)))
+	}
+	switch {
+	case stopsLaunches:
 		c.report(karpenterPermissionsRemovedRule, Outage, at,
 			fmt.Sprintf("%s takes away what Karpenter %s needs to launch nodes. While that version runs, or after a rollback to it, nodes are terminated and not replaced.", deploy, from), steps)
 	case len(lost) > 0:

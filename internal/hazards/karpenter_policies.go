@@ -50,17 +50,22 @@ func (s *side) controllerPolicies() func(*stack) []*policy {
 	}
 }
 
-// lostActions returns the actions of a release's own policy that the old policies cover and the new ones do not.
-func lostActions(version karpenter.Version, before, after []*policy) []string {
-	generation := karpenter.Generation(version)
+// nearestGeneration takes a release that is newer than the data to need the newest policy. It is "" for an older one.
+func nearestGeneration(version karpenter.Version) string {
 	if version.Compare(karpenter.Newest()) > 0 {
-		generation = karpenter.Generation(karpenter.Newest())
+		return karpenter.Generation(karpenter.Newest())
 	}
+	return karpenter.Generation(version)
+}
+
+// lostActions returns the actions of a release's own policy that the old policies cover and the new ones do not.
+func lostActions(version karpenter.Version, before, after []*policy, exactly bool) []string {
+	generation := nearestGeneration(version)
 	if generation == "" {
 		return nil
 	}
 	return neededActions(generation, func(needed iamdoc.Statement, action, resource string) bool {
-		return covers(before, needed, action, resource, false) && !covers(after, needed, action, resource, false)
+		return covers(before, needed, action, resource, exactly) && !covers(after, needed, action, resource, exactly)
 	})
 }
 

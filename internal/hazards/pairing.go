@@ -63,18 +63,21 @@ func (s *side) borrowNestedStacks() {
 	}
 }
 
-// separateRealms finds the folders, such as stages, that hold the same cluster, export or other fixed name on one side. They must deploy
-// to different accounts or regions, whether or not they say so, and so nothing in one may stand in for the other's.
+// separateRealms finds the folders, such as stages, that hold the same cluster, export or other fixed name on one side.
+// They must deploy to different accounts or regions, whether or not they say so, and so nothing in one may stand in
+// for the other's.
 func separateRealms(sides ...*side) {
 	separate := map[string]bool{}
 	for _, s := range sides {
-		firstIn := map[string]string{}
+		firstIn, folderOf := map[string]string{}, map[string]string{}
 		for _, st := range s.stacks {
+			folder := cmp.Or(folderOf[st.Parent], st.folder())
+			folderOf[st.Path] = folder
 			for _, name := range st.exclusiveNames() {
 				if first, seen := firstIn[name]; !seen {
-					firstIn[name] = st.folder()
-				} else if first != st.folder() {
-					separate[first], separate[st.folder()] = true, true
+					firstIn[name] = folder
+				} else if first != folder {
+					separate[first], separate[folder] = true, true
 				}
 			}
 		}
@@ -105,12 +108,13 @@ func separateRealms(sides ...*side) {
 
 func (s *stack) folder() string { return path.Dir(s.Path) }
 
-// exclusiveNames returns the names in a top-level stack that an account and region can hold only once, as far as they
-// do not depend on the stack.
+// exclusiveNames returns the names that an account and region can hold only once, as far as they do not depend on
+// the stack.
 func (s *stack) exclusiveNames() (names []string) {
 	add := func(kind string, parts ...any) {
 		written, _ := json.Marshal(parts) // it came from JSON
-		if name := string(written); s.Parent == "" && len(parts) > 0 && !slices.ContainsFunc(parts, func(part any) bool { return part == nil }) && !localValue.MatchString(name) {
+		name := environmentValue.ReplaceAllString(string(written), "$1")
+		if len(parts) > 0 && !slices.ContainsFunc(parts, func(part any) bool { return part == nil }) && !localValue.MatchString(name) {
 			names = append(names, kind+name)
 		}
 	}
@@ -131,5 +135,9 @@ func (s *stack) exclusiveNames() (names []string) {
 	return names
 }
 
-// localValue matches the functions whose result depends on their stack.
-var localValue = regexp.MustCompile(`"(Ref|Fn::(GetAtt|Sub|If|FindInMap|Transform))"`)
+var (
+	// environmentValue matches the references that all stacks of an account and region resolve alike.
+	environmentValue = regexp.MustCompile(`\{"Ref":"AWS::(Region|AccountId|Partition|URLSuffix)"\}`)
+	// localValue matches the functions whose result depends on their stack.
+	localValue = regexp.MustCompile(`"(Ref|Fn::(GetAtt|Sub|If|FindInMap|Transform))"`)
+)

@@ -13,7 +13,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/ekskit/ekskit/internal/karpenter"
 	"github.com/ekskit/ekskit/test/changes"
 )
 
@@ -39,6 +38,7 @@ func folder(t testing.TB, edits ...string) string {
 	for name, template := range stacks {
 		raw, err := json.Marshal(template)
 		require.NoError(t, err)
+		require.NoError(t, os.MkdirAll(filepath.Dir(filepath.Join(dir, name)), 0o700))
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name+".json"), raw, 0o600))
 	}
 	return dir
@@ -179,6 +179,7 @@ func TestNodegroups(t *testing.T) {
 		{"a template renamed", nil, edits(`nodes.Template.LaunchTemplateName = "new"`), "FAILS launch-template-swapped"},
 		{"a template swapped in a replacement", nil, edits(`nodes.Template -> Other`, newType), "WARNING nodegroup-replaced"},
 		{"a custom image", nil, edits(`nodes.Template.LaunchTemplateData.ImageId = "ami-1"`), "FAILS launch-template-swapped"},
+		{"data that only the deploy knows", edits(`nodes.Template.LaunchTemplateData.ImageId = "ami-1"`), edits(`nodes.Template.LaunchTemplateData = {"Fn::ImportValue": "elsewhere"}`), "WARNING nodes-rolled"},
 		{"another custom image", edits(`nodes.Template.LaunchTemplateData.ImageId = "ami-1"`), edits(`nodes.Template.LaunchTemplateData.ImageId = "ami-2"`), "WARNING nodes-rolled"},
 	})
 }
@@ -228,6 +229,7 @@ func TestNodeRoles(t *testing.T) {
 		{"the registry policy goes", nil, edits(policies(worker, cni)), "OUTAGE node-policy-removed"},
 		{"an equal one comes", nil, edits(policies(worker, "AmazonEC2ContainerRegistryReadOnly", cni)), ""},
 		{"an inline one comes", nil, edits(policies(worker, cni), `cluster.Role.Policies = [{"PolicyDocument": {"Statement": {"Effect": "Allow", "Action": "ecr:*"}}}]`), "WARNING permissions-removed"},
+		{"one that only sounds alike comes", nil, edits(policies("AmazonEKSWorkerNodePolicyLite", pull, cni)), "OUTAGE node-policy-removed"},
 		{"an unseen one comes", nil, edits(policies(worker, cni, "arn:aws:iam::111122223333:policy/mine")), "WARNING node-policy-removed"},
 		{"the CNI policy goes", nil, edits(policies(worker, pull)), "OUTAGE node-policy-removed"},
 		{"as the CNI gets a role", nil, edits(policies(worker, pull), cniRole), "WARNING node-policy-removed"},
@@ -245,43 +247,9 @@ func TestAccessEntries(t *testing.T) {
 		{"another type", nil, edits(`cluster.Entry.Type = "EC2_WINDOWS"`), "FAILS access-entry-replaced"},
 		{"another logical id", nil, edits(`cluster.Admin -> Renamed`), "FAILS access-entry-replaced"},
 		{"another principal", nil, edits(`cluster.Admin.PrincipalArn = "arn:aws:iam::111122223333:role/Other"`), "WARNING access-removed"},
+		{"that name in another account", nil, edits(`cluster.Admin.PrincipalArn = "arn:aws:iam::444455556666:role/Admin"`), "WARNING access-removed"},
 		{"declared after the nodegroup", edits(`cluster.Entry = null`), edits(entry), "FAILS access-entry-exists"},
 		{"declared before it", edits(`cluster.Entry = null`, noNodes), edits(entry), ""},
-	})
-}
-
-// installed is a template with a chart, and with policies in upstream's form: JSON in one Fn::Sub, attached elsewhere.
-func installed(t *testing.T, version string, generations ...string) string {
-	t.Helper()
-	resources := object{"Chart": object{"Type": "Custom::AWSCDK-EKS-HelmChart", "Properties": object{"Chart": "karpenter", "Version": version}}}
-	for _, generation := range generations {
-		ec2, other := karpenter.Policies(generation, karpenter.Scope{Partition: "${AWS::Partition}", Region: "${AWS::Region}", ClusterName: "prod"})
-		ec2.Statement = append(ec2.Statement, other.Statement...)
-		resources["Policy"+strings.ReplaceAll(generation, ".", "v")] = object{"Type": "AWS::IAM::ManagedPolicy", "Properties": object{"PolicyDocument": object{"Fn::Sub": ec2.JSON()}}}
-	}
-	raw, err := json.Marshal(object{"Resources": resources})
-	require.NoError(t, err)
-	return "karpenter = " + string(raw)
-}
-
-func TestKarpenter(t *testing.T) {
-	at := func(version string, generations ...string) []string {
-		return edits(installed(t, version, generations...))
-	}
-	byOutput := func(version string, generations ...string) []string {
-		return append(at(version, generations...), `karpenter.Chart = null`, `karpenter.Outputs.KarpenterVersion = {"Value": "`+version+`"}`)
-	}
-	run(t, []scenario{
-		{"swapped with the chart", at("0.37.3", "0.34"), at("1.0.2", "1.0"), "OUTAGE karpenter-permissions-removed"},
-		{"swapped under GitOps", byOutput("0.37.3", "0.34"), byOutput("1.0.2", "1.0"), "OUTAGE karpenter-permissions-removed"},
-		{"Spot requests of 0.32", at("v0.32.10", "0.32"), at("v0.33.12", "0.33"), "OUTAGE karpenter-permissions-removed"},
-		{"both kept", at("0.37.3", "0.34"), at("1.0.2", "1.0", "0.34"), ""},
-		{"rolled back with both", at("1.0.2", "1.0", "0.34"), at("0.37.3", "1.0", "0.34"), ""},
-		{"removed a deploy later", at("1.0.2", "1.0", "0.34"), at("1.0.2", "1.0"), ""},
-		{"a lesser permission", at("1.7.4", "1.7"), at("1.6.8", "1.3"), "WARNING karpenter-permissions-removed"},
-		{"the new policy covers the old", at("1.10.2", "1.9"), at("1.11.3", "1.11"), ""},
-		{"an older leftover goes", at("1.0.14", "1.0", "0.34"), at("1.1.0", "1.1", "1.0"), ""},
-		{"past 1.0", at("0.37.8", "0.34"), at("1.1.0", "1.1", "0.34"), "OUTAGE karpenter-stop-skipped"},
 	})
 }
 

@@ -47,6 +47,8 @@ func TestEgress(t *testing.T) {
 		{"a transit gateway", routed, edits(`cluster.InnerRoute.NatGatewayId = null`, `cluster.InnerRoute.TransitGatewayId = "tgw-1"`), "WARNING egress-changed"},
 		{"a route's logical id", routed, edits(`cluster.InnerRoute -> Moved`), "FAILS name-taken"},
 		{"a new route", routed, edits(resource("cluster.Peer", "AWS::EC2::Route", `"RouteTableId": {"Ref": "Inner"}, "DestinationCidrBlock": "10.9.0.0/16"`)), ""},
+		{"a new route for half the internet", routed, edits(resource("cluster.Peer", "AWS::EC2::Route", `"RouteTableId": {"Ref": "Inner"}, "DestinationCidrBlock": "0.0.0.0/1"`)), "WARNING unjudged-change"},
+		{"a retained route", plus(routed, `cluster.Resources.InnerRoute.DeletionPolicy = "Retain"`), edits(`cluster.InnerRoute = null`), ""},
 		{"a new network ACL", routed, edits(resource("cluster.Acl", "AWS::EC2::SubnetNetworkAclAssociation", `"SubnetId": {"Ref": "Subnet"}`)), "WARNING unjudged-change"},
 		{"a load balancer's tag", tagged, edits(`cluster.Subnet.Tags = []`), "WARNING discovery-tag-removed"},
 	})
@@ -58,6 +60,7 @@ func TestControlPlaneNetwork(t *testing.T) {
 	}
 	in := func(list string) string { return `cluster.Cluster.ResourcesVpcConfig.SubnetIds = [` + list + `]` }
 	own := edits(subnet("A", "vpc-1", "a"), subnet("B", "vpc-1", "b"), subnet("OtherB", "vpc-1", "b"), subnet("C", "vpc-1", "c"), in(`{"Ref": "A"}, {"Ref": "B"}`))
+	kubectl := edits(resource("nodes.Handler", "AWS::Lambda::Function", `"Role": "arn:aws:iam::111122223333:role/Admin", "VpcConfig": {"SubnetIds": ["subnet-2"]}`))
 	literal := edits(in(`"subnet-1", "subnet-2"`))
 	const cidrs, public = `cluster.Cluster.ResourcesVpcConfig.PublicAccessCidrs = `, `cluster.Cluster.ResourcesVpcConfig.EndpointPublicAccess = `
 	run(t, []scenario{
@@ -69,6 +72,8 @@ func TestControlPlaneNetwork(t *testing.T) {
 		{"another order", literal, edits(in(`"subnet-2", "subnet-1"`)), ""},
 		{"a private endpoint", nil, edits(public + "false"), "WARNING endpoint-restricted"},
 		{"a public one", edits(public + "false"), edits(public + "true"), ""},
+		{"kubectl leaves the VPC of a private endpoint", plus(kubectl, public+"false"), edits(`nodes.Handler.VpcConfig = null`), "WARNING endpoint-restricted"},
+		{"or that of an open one", kubectl, edits(`nodes.Handler.VpcConfig = null`), ""},
 		{"a wider block", edits(cidrs + `["203.0.113.0/25"]`), edits(cidrs + `["203.0.113.0/24", "198.51.100.0/24"]`), ""},
 		{"a narrower block", edits(cidrs + `["203.0.113.0/24"]`), edits(cidrs + `["203.0.113.0/25"]`), "WARNING endpoint-restricted"},
 	})
@@ -100,6 +105,8 @@ func TestResourcesOfAnyType(t *testing.T) {
 		{"retained, and moved to a later stack", plus(queue, inOrder[0], `cluster.Resources.Queue.DeletionPolicy = "Retain"`), edits(`cluster.Queue = null`, moved), "FAILS name-taken"},
 		{"a name that passes to another", plus(queue, resource("cluster.Second", "AWS::SQS::Queue", `"QueueName": "mail"`)),
 			edits(`cluster.Queue.QueueName = "mail"`, `cluster.Second = null`), "FAILS name-taken"},
+		{"declared twice", queue, edits(resource("cluster.Second", "AWS::SQS::Queue", `"QueueName": "jobs"`)), "FAILS name-taken"},
+		{"declared in a stack that may be of another account", queue, edits(moved), ""},
 		{"no name", edits(resource("cluster.Queue", "AWS::SQS::Queue", "")), edits(`cluster.Queue -> Moved`), ""},
 		{"another type", queue, edits(`cluster.Resources.Queue.Type = "AWS::SNS::Topic"`), "FAILS type-changed"},
 		{"another provider", custom, edits(`cluster.Handler -> Moved`), "FAILS provider-changed"},
@@ -119,15 +126,20 @@ func TestUnjudged(t *testing.T) {
 		{"a rule less", group, edits(`nodes.Guard.SecurityGroupIngress = []`), "WARNING unjudged-change"},
 		{"a rule more", group, edits(`nodes.Guard.SecurityGroupIngress = [{"IpProtocol": "udp"}, ` + rule + `]`), ""},
 		{"a first egress rule", group, edits(`nodes.Guard.SecurityGroupEgress = [` + rule + `]`), "WARNING unjudged-change"},
+		{"a first egress rule of its own", group, edits(resource("nodes.Out", "AWS::EC2::SecurityGroupEgress", `"GroupId": {"Ref": "Guard"}`)), "WARNING unjudged-change"},
+		{"the group's id by another function", group, edits(`nodes.Template.LaunchTemplateData.SecurityGroupIds = [{"Fn::GetAtt": "Guard.GroupId"}]`), ""},
 		{"a group that nothing uses", group[:1], edits(`nodes.Guard.SecurityGroupIngress = []`), ""},
 		{"a replaced group", group, edits(`nodes.Guard.GroupDescription = "new"`), "WARNING nodes-rolled, WARNING unjudged-removal"},
 		{"an undecided condition", group, edits(`nodes.Conditions.Open = {"Fn::Equals": [{"Ref": "AWS::Region"}, "x"]}`, `nodes.Resources.Guard.Condition = "Open"`), "WARNING unjudged-removal"},
+		{"one on a nodegroup", nil, edits(`nodes.Conditions.Open = {"Fn::Equals": [{"Ref": "AWS::Region"}, "x"]}`, `nodes.Resources.Group.Condition = "Open"`), "WARNING unjudged-removal"},
+		{"what a retained nodegroup still uses", plus(group, `nodes.Resources.Group.DeletionPolicy = "Retain"`), edits(`nodes.Group = null`, `nodes.Template = null`), "WARNING nodegroup-removed, WARNING unjudged-removal"},
 		{"the settings of the pods' bucket", bucket, edits(`cluster.Data.VersioningConfiguration = {"Status": "Enabled"}`), ""},
 		{"a name for that bucket", bucket, edits(`cluster.Data.BucketName = "data"`), "OUTAGE storage-replaced, WARNING permissions-removed"},
 		{"a name for it, retained", plus(bucket, `cluster.Resources.Data.UpdateReplacePolicy = "Retain"`), edits(`cluster.Data.BucketName = "data"`), "WARNING unjudged-removal, WARNING permissions-removed"},
 		{"a self-managed group", scaling, edits(`nodes.Own.MaxSize = 1`), "WARNING unjudged-change"},
 		{"that group removed", scaling, edits(`nodes.Own = null`), "WARNING unjudged-removal"},
 		{"a nested stack out of sight", nested, edits(`nodes.Inner.TemplateURL = "https://example.com/2.json"`), "WARNING unjudged-change"},
+		{"a retained one removed", plus(nested, `nodes.Resources.Inner.DeletionPolicy = "Retain"`), edits(`nodes.Inner = null`), ""},
 		{"a macro", edits(`nodes = {"Transform": "Own", "Resources": {}}`), edits(resource("nodes.Queue", "AWS::SQS::Queue", "")), "WARNING unjudged-change"},
 	})
 }

@@ -43,6 +43,8 @@ func TestPoolsAndClasses(t *testing.T) {
 		{"a subnet more", deployed, edits(class("al2023@v1", `{"id": "a"}, {"id": "b"}`)), ""},
 		{"the class removed", deployed, edits(`nodes.Class = null`), "WARNING object-removed"},
 		{"with their stack", deployed, edits(noNodes), "WARNING stack-removed, WARNING nodegroup-removed"},
+		{"a tag that the class selects by", plus(deployed, class("al2023@v1", `{"tags": {"tier": "nodes"}}`), resource("cluster.Own", "AWS::EC2::Subnet", `"Tags": [{"Key": "tier", "Value": "nodes"}]`)),
+			edits(`cluster.Own.Tags = []`), "WARNING discovery-tag-removed"},
 		{"unreadable", deployed, edits(`nodes.Pool.Manifest = {"Fn::ImportValue": "elsewhere"}`), "WARNING unjudged-change"},
 	})
 }
@@ -54,7 +56,19 @@ func TestObjects(t *testing.T) {
 	storage := func(kind string) string {
 		return manifest("Disks", kubernetes("storage.k8s.io/v1", "StorageClass", "fast", `"parameters": {"type": "`+kind+`"}`))
 	}
+	one := func(kind, name, rest string) []string {
+		return edits(manifest("Disks", kubernetes(map[string]string{"Job": "batch/", "StorageClass": "storage.k8s.io/"}[kind]+"v1", kind, name, rest)))
+	}
+	job := func(image string) string {
+		return `"spec": {"template": {"spec": {"containers": [{"image": "` + image + `"}]}}}`
+	}
 	web := edits(manifest("Web", deployment("shop/web", "a", "1")))
+	split := func(staying string) []string {
+		return edits(manifest("Web", staying, deployment("shop/web", "a", "1")))
+	}
+	handedOver := func(staying string) []string {
+		return edits(manifest("Web", staying), manifest("Other", deployment("shop/web", "a", "1")), `nodes.Other.Overwrite = true`)
+	}
 	run(t, []scenario{
 		{"an application's image", web, edits(manifest("Web", deployment("shop/web", "a", "2"))), ""},
 		{"a system component's image", edits(manifest("Web", deployment("kube-system/dns", "a", "1"))), edits(manifest("Web", deployment("kube-system/dns", "a", "2"))), "WARNING unjudged-change"},
@@ -63,6 +77,14 @@ func TestObjects(t *testing.T) {
 		{"one more", web, edits(manifest("Web", deployment("shop/api", "b", "1"), deployment("shop/web", "a", "1"))), ""},
 		{"removed", web, edits(`nodes.Web = null`), "WARNING object-removed"},
 		{"a storage class's parameters", edits(storage("gp2")), edits(storage("gp3")), "FAILS object-immutable"},
+		{"a default that may be spelled out", edits(storage("gp2")), one("StorageClass", "fast", `"parameters": {"type": "gp2"}, "reclaimPolicy": "Delete"`), "WARNING unjudged-change"},
+		{"a Job's image", one("Job", "shop/migrate", job("1")), one("Job", "shop/migrate", job("2")), "FAILS object-immutable"},
+		{"a ConfigMap", one("ConfigMap", "shop/web", `"data": {"a": "1"}`), one("ConfigMap", "shop/web", `"data": {"a": "2"}`), ""},
+		{"an immutable one", one("ConfigMap", "shop/web", `"immutable": true, "data": {"a": "1"}`), one("ConfigMap", "shop/web", `"immutable": true, "data": {"a": "2"}`), "FAILS object-immutable"},
+		{"a new system object", nil, one("ConfigMap", "kube-system/coredns", `"data": {}`), ""},
+		{"one that may overwrite", nil, plus(one("ConfigMap", "kube-system/coredns", `"data": {}`), `nodes.Disks.Overwrite = true`), "WARNING unjudged-change"},
+		{"handed to another manifest, and pruned", split(deployment("shop/api", "b", "1")), handedOver(deployment("shop/api", "b", "1")), "OUTAGE install-moved"},
+		{"handed over from a namespace that is no longer pruned", split(deployment("store/api", "b", "1")), handedOver(deployment("store/api", "b", "1")), ""},
 	})
 }
 
@@ -76,6 +98,7 @@ func TestAWSAuth(t *testing.T) {
 	both := plus(withEntry, `cluster.Entry = null`)
 	run(t, []scenario{
 		{"a new admin", plus(both, mapped(nodes)), edits(mapped(admin + nodes)), ""},
+		{"a group more", both, edits(mapped(strings.Replace(nodes, `"system:nodes"`, `"system:nodes", "eks:kube-proxy-windows"`, 1) + admin)), ""},
 		{"an admin less", both, edits(mapped(nodes)), "WARNING access-removed"},
 		{"the nodes' role less", both, edits(mapped(admin)), "OUTAGE access-entry-removed"},
 		{"after it got an entry", withEntry, edits(mapped(admin)), ""},
@@ -112,6 +135,9 @@ func TestAddons(t *testing.T) {
 		{"the CNI by four", cni, addon("vpc-cni", "v1.23.0"), "WARNING addon-version-jumped"},
 		{"the CNI from the default", plus(cni, `nodes.Addon.AddonVersion = null`), cni, "WARNING addon-version-jumped"},
 		{"custom networking", cni, edits(settings + `"env: {AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG: 'true'}"`), "WARNING cni-reconfigured"},
+		{"taken over with custom networking", nil, plus(cni, settings+`"env: {AWS_VPC_K8S_CNI_CUSTOM_NETWORK_CFG: 'true'}"`), "WARNING cni-reconfigured"},
+		{"a role of its own", cni, edits(`nodes.Addon.ServiceAccountRoleArn = "arn:aws:iam::111122223333:role/cni"`), "WARNING identity-changed"},
+		{"declared twice", cni, edits(resource("cluster.Again", "AWS::EKS::Addon", `"ClusterName": "prod", "AddonName": "vpc-cni"`)), "FAILS name-taken"},
 		{"another setting", cni, edits(settings + `"env: {WARM_IP_TARGET: '1'}"`), "WARNING unjudged-change"},
 		{"YAML for JSON", plus(cni, settings+`"{\"env\": {\"A\": \"1\"}}"`), edits(settings + `"env: {A: '1'}"`), ""},
 		{"its namespace", cni, edits(`nodes.Addon.NamespaceConfig = {"Namespace": "other"}`), "FAILS name-taken"},
