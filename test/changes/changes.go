@@ -6,7 +6,8 @@
 //
 //	findings, err := changes.Compare("deployed/cdk.out", "cdk.out")
 //
-// It compares templates, and cannot see drift or the stacks of apps that it is not given.
+// It fails closed: a change that a cluster, its nodes or its controllers depend on is known to be harmless, or gets a
+// finding. It compares templates, and cannot see drift or the stacks of apps that it is not given.
 package changes
 
 import (
@@ -18,11 +19,11 @@ type Severity int
 
 // The severities.
 const (
-	// Warning is a change that deploys, but ends nodes or carries a risk.
+	// Warning is a change that deploys, but ends nodes, carries a risk, or is one that no rule judges.
 	Warning Severity = 100
 	// Fails is a change that CloudFormation or EKS refuses, or accepts and does not carry out.
 	Fails Severity = 200
-	// Outage is a change that deploys and then breaks the cluster or deletes its logs.
+	// Outage is a change that deploys and then breaks the cluster or deletes data.
 	Outage Severity = 300
 )
 

@@ -102,7 +102,7 @@ func TestRemovingClusterProps(t *testing.T) {
 		{"CNI reset", "default", "", nil},
 		{"harmless", "default", "", nil},
 		{"default", "harmless", "", nil},
-		{"undone by removal", "default", "WARNING logs-reduced, WARNING unjudged-change, WARNING permissions-removed, WARNING unjudged-change", naming("90 days", "PermissionsBoundary")},
+		{"undone by removal", "default", "WARNING logs-reduced, WARNING unjudged-change, WARNING permissions-removed, WARNING unjudged-change", naming("drops to 90", "PermissionsBoundary")},
 	})
 	assert.Equal(t, []string{"0.0.0.0/0", "::/0"}, templates["open"].One(t, "EKS::Cluster").List("ResourcesVpcConfig.PublicAccessCidrs"))
 	assert.Equal(t, "[]", templates["CNI cleared"].One(t, "EKS::Addon", "VpcCni").JSON("PodIdentityAssociations"))
@@ -144,18 +144,20 @@ func TestRemovingAddonProps(t *testing.T) {
 		"IRSA, cleared": addon(eks.AddonProps{PodIdentities: irsa, ClearPodIdentities: true}),
 		"IRSA by ARN":   addon(eks.AddonProps{ServiceAccountRoleArn: pathedRole}),
 		"configured":    addon(eks.AddonProps{Configuration: "controller: {replicaCount: 1}"}),
-		"harmless":      addon(eks.AddonProps{Version: "v1.50.0-eksbuild.1", PreserveOnDelete: true, Conflicts: eks.ConflictsPreserve, Tags: map[string]string{"a": "b"}}),
+		"harmless":      addon(eks.AddonProps{Version: "v1.50.0-eksbuild.1", PreserveOnDelete: true, Tags: map[string]string{"a": "b"}}),
+		"preserving":    addon(eks.AddonProps{Conflicts: eks.ConflictsPreserve}),
 	}, []step{
 		{"new role", "default", "OUTAGE removal-ignored", naming("ClearPodIdentities")},
 		{"existing role", "default", "FAILS removal-ignored", naming("ClearPodIdentities")},
 		{"new role", "existing role", "WARNING identity-changed", nil},
-		{"new role", "IRSA", "OUTAGE removal-ignored, WARNING unjudged-change", naming("trust policy")},
-		{"new role", "IRSA by ARN", "OUTAGE removal-ignored", nil},
+		{"new role", "IRSA", "OUTAGE removal-ignored, WARNING identity-changed, WARNING unjudged-change", naming("trust policy")},
+		{"new role", "IRSA by ARN", "OUTAGE removal-ignored, WARNING identity-changed", nil},
 		{"new role", "IRSA, cleared", "WARNING identity-changed, WARNING unjudged-change", nil},
 		{"IRSA", "new role", "WARNING identity-changed, WARNING unjudged-change", nil},
 		{"IRSA", "default", "WARNING removal-unconfirmed, WARNING identity-changed", naming("ServiceAccountRoleArn", "node role")},
 		{"IRSA by ARN", "default", "WARNING removal-unconfirmed", nil},
 		{"configured", "default", "FAILS removal-ignored", naming("ConfigurationValues", `"{}"`)},
+		{"preserving", "default", "WARNING unjudged-change", naming("ResolveConflicts")},
 		{"harmless", "default", "", nil},
 	})
 	cleared := templates["IRSA, cleared"].One(t, "EKS::Addon")
@@ -241,7 +243,8 @@ func TestRemovingChartValues(t *testing.T) {
 		}
 	}
 	deployInSteps(t, map[string]version{
-		"set": chart(true, &map[string]any{"replicas": 3}), "reset": chart(false, &map[string]any{"replicas": 1}),
+		"in the VPC": chart(true, &map[string]any{"replicas": 3}),
+		"set":        chart(false, &map[string]any{"replicas": 3}), "reset": chart(false, &map[string]any{"replicas": 1}),
 		"empty": chart(false, &map[string]any{}), "none": chart(false, nil),
 		"Karpenter 1.0": release(karpenter.Props{Version: "1.0.12", ExtraHelmValues: "replicas: 1"}),
 		"Karpenter 1.1": release(karpenter.Props{Version: "1.1.7", AlsoAllow: []string{"1.0.12"}}),
@@ -249,6 +252,7 @@ func TestRemovingChartValues(t *testing.T) {
 		{"set", "none", "FAILS removal-ignored", naming("Values", "Keep one value")},
 		{"set", "empty", "FAILS removal-ignored", nil},
 		{"set", "reset", "WARNING unjudged-change", nil},
+		{"in the VPC", "set", "WARNING endpoint-restricted", naming("InVpc")},
 		{"Karpenter 1.0", "Karpenter 1.1", "WARNING unjudged-change", naming("change to Values.replicas in")},
 	})
 }
