@@ -29,7 +29,7 @@ type ClusterProps struct {
 	ControlPlaneSubnets []Subnet
 	// PrivateSubnets lists the default subnets for nodes, in an existing VPC. Default: the Vpc's private subnets, or
 	// else its isolated ones. A change replaces the nodegroups of other stacks at their next deploy, though their
-	// templates show no difference.
+	// templates show no difference. Subnets whose zones are tokens must keep their positions, or the deploy fails.
 	PrivateSubnets []Subnet
 	// PublicSubnets is for the nodegroups that ask for public subnets. These subnets must assign public addresses to
 	// instances. Default: the Vpc's public subnets. A change replaces those groups, as with PrivateSubnets.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
 
 	"github.com/ekskit/ekskit/constructs/eks"
@@ -25,6 +26,8 @@ var clusterEdits = slices.Concat(
 		inPlace("ControlPlaneSubnets", spare),
 		createOnly("ControlPlaneSubnets", subnetsInAC).from(subnetsInAB).raising("cluster-network-changed"),
 		replaces("PrivateSubnets", spare).raising("nodegroup-replaced"),
+		blocks("PrivateSubnets", subnetsInTokenZones(1, 2), "name-taken", "must keep their positions").from(subnetsInTokenZones(0, 1, 2)).given("ControlPlaneSubnets", private),
+		replaces("PrivateSubnets", subnetsInTokenZones(0, 1)).from(subnetsInTokenZones(0, 1, 2)).given("ControlPlaneSubnets", private).raising("nodegroup-replaced"),
 		replaces("PublicSubnets", spare).given("/Nodes/Subnets/Public", true).raising("nodegroup-replaced"),
 		replaces("PrivateSubnets/0/ID", spare[0].ID).raising("nodegroup-replaced"),
 		createOnly("ServiceCIDR", "172.24.0.0/16").raising("cluster-replaced"),
@@ -83,6 +86,16 @@ var clusterEdits = slices.Concat(
 func subnetsInAB(s *site) []eks.Subnet { return newSubnets(s)[:2] }
 
 func subnetsInAC(s *site) []eks.Subnet { return slices.Delete(newSubnets(s), 1, 2) }
+
+func subnetsInTokenZones(zones ...int) func(*site) []eks.Subnet {
+	return func(*site) (subnets []eks.Subnet) {
+		for _, i := range zones {
+			zone := awscdk.Fn_Select(new(float64(i)), awscdk.Fn_GetAzs(nil))
+			subnets = append(subnets, eks.Subnet{ID: fmt.Sprintf("subnet-0123456789abcded%d", i), Zone: *zone})
+		}
+		return subnets
+	}
+}
 
 // newSubnets creates its subnets, because a template does not show the zone of one that is given by id.
 func newSubnets(s *site) (subnets []eks.Subnet) {
