@@ -7,7 +7,7 @@ import (
 
 // The custom resources of CDK whose results follow from their properties.
 const (
-	customClusterType = "Custom::AWSCDK-EKS-Cluster"
+	CustomClusterType = "Custom::AWSCDK-EKS-Cluster"
 	customJSONType    = "Custom::AWSCDKCfnJson"
 )
 

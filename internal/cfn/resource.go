@@ -33,7 +33,7 @@ func newResource(s *Stack, id string) *Resource {
 	r := &Resource{Stack: s, ID: id}
 	r.DeclaredType, _ = s.declared("Resources", id)["Type"].(string)
 	r.condition, _ = s.declared("Resources", id)["Condition"].(string)
-	if r.Type = r.DeclaredType; r.Type == customClusterType {
+	if r.Type = r.DeclaredType; r.Type == CustomClusterType {
 		r.Type = clusterType
 	}
 	r.Spec = cfnspec.Of(r.Type)
@@ -52,7 +52,7 @@ func (r *Resource) cell() *cell {
 		}
 		e.property = "Metadata" // an import there locks its export too
 		e.evaluate(r.Stack.declared("Resources", r.ID)["Metadata"])
-		if r.DeclaredType == customClusterType {
+		if r.DeclaredType == CustomClusterType {
 			return plainCluster(ObjectOf(fields))
 		}
 		return ObjectOf(fields)

@@ -2,7 +2,6 @@ package hazards
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 
@@ -123,7 +122,7 @@ func (c *comparison) duplicates() {
 		case !isOfEKS(r.Type) || r.cluster() == nil:
 			return s.Path + " " + name
 		default:
-			return strings.Join([]string{path.Dir(s.Path), s.Account, s.Region, r.clusterKey(), name}, " ")
+			return strings.Join([]string{s.folder(), s.Account, s.Region, r.clusterKey(), name}, " ")
 		}
 	}
 	staying := map[indexName]*resource{}

@@ -25,8 +25,11 @@ func (c *comparison) awsAuthRemoved(old *object) {
 // awsAuthUpdated reports lost mappings, and returns the paths that it has not judged.
 func (c *comparison) awsAuthUpdated(old, updated *object, paths []string) []string {
 	return slices.DeleteFunc(paths, func(path string) bool {
+		if !isUnder(path, []string{"data"}) {
+			return false
+		}
 		before, after := old.mappings(path), updated.mappings(path)
-		if !isUnder(path, []string{"data"}) || before.Kind() != cfn.List || after.Kind() != cfn.List {
+		if before.Kind() != cfn.List || after.Kind() != cfn.List {
 			return false
 		}
 		var people []string
@@ -35,9 +38,9 @@ func (c *comparison) awsAuthUpdated(old, updated *object, paths []string) []stri
 			byArn[mappedArn(mapping)] = mapping
 		}
 		for _, mapping := range cfn.Lost(before, after) {
-			arn, now := mappedArn(mapping), byArn[mappedArn(mapping)]
+			arn := mappedArn(mapping)
 			switch isNode := slices.Contains(mapping.Field("groups").Strings(), "system:nodes"); {
-			case arn != "" && !now.IsAbsent() && now.Field("username").Equal(mapping.Field("username")) && len(cfn.Lost(mapping.Field("groups"), now.Field("groups"))) == 0:
+			case arn != "" && onlyGainsGroups(mapping, byArn[arn]):
 			case !old.isStillRead() || updated.manifest.hasEntryFor(arn):
 			case isNode && updated.manifest.hasGroupUnder(arn):
 				c.report(accessEntryRemovedRule, Outage, updated.manifest.place, fmt.Sprintf("The mapping of %s leaves aws-auth or changes, which cuts off the nodes that run under that role.", short(arn)),
@@ -57,10 +60,14 @@ func (c *comparison) awsAuthUpdated(old, updated *object, paths []string) []stri
 
 // mappings reads one key of aws-auth, which holds a list as JSON or YAML.
 func (o *object) mappings(path string) cfn.Value {
-	if text := o.Get(path); isUnder(path, []string{"data"}) && !text.IsAbsent() {
+	if text := o.Get(path); !text.IsAbsent() {
 		return o.manifest.Stack.Document(text)
 	}
 	return cfn.ListOf()
+}
+
+func onlyGainsGroups(old, updated cfn.Value) bool {
+	return !updated.IsAbsent() && updated.Field("username").Equal(old.Field("username")) && len(cfn.Lost(old.Field("groups"), updated.Field("groups"))) == 0
 }
 
 func mappedArn(mapping cfn.Value) string {

@@ -107,11 +107,12 @@ func (s *stack) judgeKarpenterVersion() {
 }
 
 func (c *comparison) karpenterPermissions(at place, from, to karpenter.Version, before, after []*policy) {
+	isKnown := nearestGeneration(from) != ""
 	for _, p := range before {
 		// The policy of another version may go, and the one that stays is checked here.
-		p.versioned = nearestGeneration(from) != "" && p.owner.Type == "AWS::IAM::ManagedPolicy" && (from != to || p.owner.counterpart == nil)
+		p.versioned = isKnown && p.owner.Type == managedPolicyKind && (from != to || p.owner.counterpart == nil)
 	}
-	if slices.EqualFunc(before, after, func(a, b *policy) bool { return a.document.Equal(b.document) }) {
+	if sameDocuments(before, after) {
 		return
 	}
 	deploy, steps := fmt.Sprintf("The deploy that moves Karpenter from %s to %s", from, to),

@@ -29,21 +29,25 @@ func (o *object) title() string {
 // manifest is the content of a KubernetesResource.
 type manifest struct {
 	objects    []*object
-	namespaces map[string]bool
+	namespaces map[string]bool // where kubectl prunes: any object brings in "" beside its own
+}
+
+func (r *resource) content() *manifest {
+	if r.parsed == nil {
+		r.parsed = &manifest{r.readObjects(), map[string]bool{}}
+		for _, o := range r.parsed.objects {
+			r.parsed.namespaces[o.namespace], r.parsed.namespaces[""] = true, true
+		}
+	}
+	return r.parsed
 }
 
 // objects returns what a manifest holds, and nil for one that cannot be read.
 func (r *resource) objects() []*object {
-	if r.Type == manifestKind && r.parsed == nil {
-		r.parsed = &manifest{r.readObjects(), map[string]bool{"": true}}
-		for _, o := range r.parsed.objects {
-			r.parsed.namespaces[o.namespace] = true
-		}
-	}
-	if r.parsed == nil {
+	if r.Type != manifestKind {
 		return nil
 	}
-	return r.parsed.objects
+	return r.content().objects
 }
 
 func (r *resource) readObjects() (found []*object) {
@@ -123,7 +127,7 @@ var prunable = []string{
 // namespaces that the manifest still names.
 func (o *object) isPruned() bool {
 	updated := o.manifest.counterpart
-	return updated.text("PruneLabel") != "" && slices.Contains(prunable, o.kind) && len(updated.objects()) > 0 && updated.parsed.namespaces[o.namespace]
+	return updated.text("PruneLabel") != "" && slices.Contains(prunable, o.kind) && updated.content().namespaces[o.namespace]
 }
 
 func (c *comparison) objectRemoved(old *object) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/ekskit/ekskit/internal/assembly"
+	"github.com/ekskit/ekskit/internal/cfn"
 	"github.com/ekskit/ekskit/internal/cfnspec"
 )
 
@@ -128,7 +129,7 @@ func (s *stack) exclusiveNames() (names []string) {
 		for _, property := range cfnspec.Of(kind).Unique {
 			parts = append(parts, properties[property])
 		}
-		if add(kind, parts...); kind == "Custom::AWSCDK-EKS-Cluster" {
+		if add(kind, parts...); kind == cfn.CustomClusterType {
 			add(clusterKind, assembly.Object(properties["Config"])["name"])
 		}
 	}

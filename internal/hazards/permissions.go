@@ -75,7 +75,7 @@ func (c *comparison) compareGrants(at place, role string, before, after []*polic
 	for _, p := range before {
 		p.owner.settled = p.owner.settled || p.owner.Type != roleKind && !p.owner.stack.isUnpaired()
 	}
-	if slices.EqualFunc(before, after, func(a, b *policy) bool { return a.document.Equal(b.document) }) {
+	if sameDocuments(before, after) {
 		before, after = nil, nil
 	}
 	had, has := c.statementsOf(before), c.statementsOf(after)

@@ -70,15 +70,15 @@ func (c *comparison) podIdentities() {
 }
 
 func (c *comparison) addonRoles(old, updated *resource) {
-	var lost []string
+	var changed []string
 	for _, path := range []string{associationsPath, irsaRolePath} {
 		was, is := old.get(path), updated.get(path)
 		if !slices.Contains(old.judged, path) && len(cfn.Lost(was, is))+len(cfn.Lost(is, was)) > 0 {
-			lost = append(lost, path)
+			changed = append(changed, path)
 		}
 	}
-	if old.judge(associationsPath, irsaRolePath); len(lost) > 0 {
+	if old.judge(associationsPath, irsaRolePath); len(changed) > 0 {
 		old.settleRoles()
-		c.report(identityChangedRule, Warning, updated.place, fmt.Sprintf("The pods of %s restart under another role, by the change to %s.", old.title(), listed(lost)), restartSteps)
+		c.report(identityChangedRule, Warning, updated.place, fmt.Sprintf("The pods of %s restart under another role, by the change to %s.", old.title(), listed(changed)), restartSteps)
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 const trustPath = "AssumeRolePolicyDocument"
 
-var policyKinds = []string{"AWS::IAM::Policy", "AWS::IAM::ManagedPolicy", "AWS::IAM::RolePolicy"}
+var policyKinds = []string{"AWS::IAM::Policy", managedPolicyKind, "AWS::IAM::RolePolicy"}
 
 // policy is an IAM policy that a template defines.
 type policy struct {
@@ -72,7 +72,7 @@ func (s *side) roleWithArn(reader *stack, arn string) *resource {
 }
 
 func (s *side) managedPolicy(reader *stack, arn string) *resource {
-	return s.nearest(reader, "AWS::IAM::ManagedPolicy", "arn", func(r *resource) string { return policyKey(r.ref()) }, policyKey(arn))
+	return s.nearest(reader, managedPolicyKind, "arn", func(r *resource) string { return policyKey(r.ref()) }, policyKey(arn))
 }
 
 // trusts reports whether a role may be assumed by a service such as ec2.
@@ -135,6 +135,10 @@ func (s *side) roleID(reader *stack, name string) roleID {
 // policiesOn returns the policies that the side attaches to a role, which need not be in sight itself.
 func (s *side) policiesOn(reader *stack, name string) []*policy {
 	return s.policiesByRole[s.roleID(reader, name)]
+}
+
+func sameDocuments(before, after []*policy) bool {
+	return slices.EqualFunc(before, after, func(a, b *policy) bool { return a.document.Equal(b.document) })
 }
 
 func (p *policy) remembered(question string, answer func() bool) bool {

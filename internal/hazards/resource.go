@@ -21,6 +21,7 @@ const (
 	securityGroupKind = "AWS::EC2::SecurityGroup"
 	routeKind         = "AWS::EC2::Route"
 	roleKind          = "AWS::IAM::Role"
+	managedPolicyKind = "AWS::IAM::ManagedPolicy"
 	profileKind       = "AWS::IAM::InstanceProfile"
 	parameterKind     = "AWS::SSM::Parameter"
 	logGroupKind      = "AWS::Logs::LogGroup"
