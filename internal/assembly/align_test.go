@@ -1,7 +1,7 @@
 package assembly
 
 import (
-	"fmt"
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
@@ -43,10 +43,16 @@ func synthesized(t *testing.T, more string) Stack {
 	return stacks[0]
 }
 
-func aligned(before, after Stack) (was, is string) {
+func aligned(t *testing.T, before, after Stack) (was, is string) {
+	t.Helper()
+	written := func(s Stack) string {
+		raw, err := json.Marshal(s.Template)
+		require.NoError(t, err)
+		return string(raw)
+	}
 	old, updated := []Stack{before}, []Stack{after}
 	Align(old, updated)
-	return fmt.Sprint(old[0].Template), fmt.Sprint(updated[0].Template)
+	return written(old[0]), written(updated[0])
 }
 
 func TestADownloadEqualsTheAppThatWasDeployed(t *testing.T) {
@@ -63,21 +69,30 @@ func TestADownloadEqualsTheAppThatWasDeployed(t *testing.T) {
 	} {
 		body := asDownloaded(byCDK(oldAsset, test.deployed))
 		for _, download := range []string{`{"TemplateBody": ` + body + "}", body} {
-			was, is := aligned(loose(t, "a.json", download), synthesized(t, test.next))
+			was, is := aligned(t, loose(t, "a.json", download), synthesized(t, test.next))
 			assert.Equal(t, test.same, was == is, "%s\n%s", was, is)
 		}
-		was, is := aligned(synthesized(t, test.next), loose(t, "a.json", `{"TemplateBody": `+body+"}"))
+		was, is := aligned(t, synthesized(t, test.next), loose(t, "a.json", `{"TemplateBody": `+body+"}"))
 		assert.Equal(t, test.same, was == is, "%s\n%s", was, is)
 	}
 }
 
 func TestTwoLooseTemplatesKeepTheirAssets(t *testing.T) {
-	was, is := aligned(loose(t, "a.json", byCDK(oldAsset, "1")), loose(t, "a.json", byCDK(newAsset, "1")))
+	was, is := aligned(t, loose(t, "a.json", byCDK(oldAsset, "1")), loose(t, "a.json", byCDK(newAsset, "1")))
 	assert.Contains(t, was, oldAsset+".zip")
 	assert.Contains(t, is, newAsset+".zip")
 }
 
+func TestOnlyCDKsTemplatesLoseAHashForItsPlace(t *testing.T) {
+	was, _ := aligned(t, loose(t, "a.json", byCDK(oldAsset, `"other/ASSET.tar"`)), synthesized(t, "1"))
+	assert.NotContains(t, was, oldAsset)
+
+	plain := `{"Resources": {"F": {"Type": "T", "Properties": {"S3Key": "other/` + oldAsset + `.tar"}}}}`
+	was, _ = aligned(t, loose(t, "a.json", plain), synthesized(t, "1"))
+	assert.Contains(t, was, oldAsset, "CDK did not write this one")
+}
+
 func TestAQuestionMarkThatIsWrittenIsAChange(t *testing.T) {
-	was, is := aligned(loose(t, "a.json", byCDK(oldAsset, `"é"`)), loose(t, "a.json", byCDK(oldAsset, `"?"`)))
+	was, is := aligned(t, loose(t, "a.json", byCDK(oldAsset, `"é"`)), loose(t, "a.json", byCDK(oldAsset, `"?"`)))
 	assert.NotEqual(t, was, is)
 }
