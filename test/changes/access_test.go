@@ -1,6 +1,10 @@
 package changes_test
 
-import "testing"
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
 
 func TestAdmins(t *testing.T) {
 	policy := func(name, scope string) string {
@@ -54,6 +58,24 @@ func TestPermissions(t *testing.T) {
 		{"the cluster's policy", control, edits(`cluster.Control.ManagedPolicyArns = []`), "OUTAGE cluster-policy-removed"},
 		{"the cluster's trust", control, edits(trust("Control", "ec2")), "OUTAGE trust-removed"},
 		{"the nodes' trust", edits(trust("Role", "ec2")), edits(trust("Role", "eks")), "OUTAGE trust-removed"},
+	})
+}
+
+func TestPoliciesPastTheLimitAreNotPassed(t *testing.T) {
+	granted := func(role string, count int, action string) []string {
+		statements := make([]string, count)
+		for i := range statements {
+			statements[i] = fmt.Sprintf(`{"Effect": "Allow", "Action": "s3:%s", "Resource": "arn:aws:s3:::data/%d"}`, action, i)
+		}
+		return edits(resource("nodes.Group"+role, "AWS::EKS::Nodegroup", `"NodeRole": "arn:aws:iam::111122223333:role/`+role+`"`),
+			resource("nodes.Policy"+role, "AWS::IAM::Policy", `"Roles": ["`+role+`"], "PolicyDocument": {"Statement": [`+strings.Join(statements, ",")+`]}`))
+	}
+	both := func(count int, action string) []string {
+		return plus(granted("A", count, action), granted("B", 1, action)...)
+	}
+	run(t, []scenario{
+		{"wider grants", both(300, "GetObject"), both(300, "*"), ""},
+		{"too many of them", both(2500, "GetObject"), both(2500, "*"), "WARNING permissions-removed, WARNING unjudged-change"},
 	})
 }
 
