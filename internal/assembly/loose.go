@@ -41,6 +41,23 @@ func (r *Reader) Loose(path string) (Stack, error) {
 	return stack, nil
 }
 
+// Downloaded reads the template that CloudFormation holds for a stack. Call Align before comparing it.
+func Downloaded(info Info, body string) (Stack, error) {
+	d, err := new(Reader).parse(origin{path: "the deployed template of " + info.Path}, body)
+	if err == nil {
+		err = d.checkShape()
+	}
+	if err != nil {
+		return Stack{}, err
+	}
+	info.Format = 0
+	stack := Stack{Info: info, Template: Object(d.root), downloaded: true}
+	if stack.byCDK = hasBookkeeping(stack.Template); stack.byCDK {
+		withoutBookkeeping(stack.Template)
+	}
+	return stack, nil
+}
+
 func hasBookkeeping(template values.Tree) bool {
 	for _, entry := range Object(template["Resources"]) {
 		metadata := Object(Object(entry)["Metadata"])

@@ -22,6 +22,10 @@ const (
 	FromExport
 	FromSSM
 	FromStackOutput
+	FromZones // the region's zones, for Fn::GetAZs
+	// FromStale is asked for each SSM-typed parameter, and its answer wins over any producer. A stack keeps the value that
+	// it was deployed with until its next deploy.
+	FromStale
 )
 
 // Lookup names a value outside a template.

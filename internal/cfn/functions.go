@@ -32,6 +32,10 @@ func (e *evaluation) call(function string, source any) Value {
 		return e.read(Lookup{Source: FromExport, Name: first.String()})
 	case "Fn::GetStackOutput":
 		return e.read(Lookup{FromStackOutput, first.Field("OutputName").String(), first.Field("StackName").String()})
+	case "Fn::GetAZs":
+		if zones := e.stack.ask(Lookup{Source: FromZones}); !zones.IsAbsent() && (first.String() == "" || first.String() == e.stack.Region) {
+			return zones
+		}
 	case "Fn::Base64":
 		return first // rules read the plain text, and it changes exactly when the encoded one does
 	case "Fn::Sub":

@@ -1,6 +1,7 @@
 package cfn
 
 import (
+	"cmp"
 	"path"
 	"regexp"
 	"strings"
@@ -71,7 +72,8 @@ func (s *Stack) parameter(name string) *cell {
 		case value.IsAbsent():
 			return unknown(anyShape, name)
 		case strings.HasPrefix(kind, "AWS::SSM::Parameter::Value"):
-			value = e.read(Lookup{Source: FromSSM, Name: value.String()})
+			current := e.read(Lookup{Source: FromSSM, Name: value.String()})
+			value = cmp.Or(s.ask(Lookup{Source: FromStale, Name: value.String()}), current)
 		}
 		if strings.Contains(kind, "List") && value.Kind() != List && !strings.Contains(value.String(), anyShape) {
 			return e.split(value.String(), ",")
@@ -147,7 +149,7 @@ func (a *App) produce(reader *Stack, lookup Lookup) *cell {
 		if whole := a.Parameter(reader, folder); whole != nil && a.computedIn.Nearest(reader, folder) {
 			return &cell{unknown(anyShape, lookup.Name, whole.Properties().Get("Value")), whole.Uses()}
 		}
-	case FromParameter:
+	case FromParameter, FromZones, FromStale:
 	}
 	return &cell{}
 }

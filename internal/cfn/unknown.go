@@ -1,6 +1,7 @@
 package cfn
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
@@ -57,4 +58,12 @@ func Readable(s string) string {
 		return s
 	}
 	return placeholder.ReplaceAllString(s, "$${${1}}")
+}
+
+// Fill replaces each placeholder in a text for which known has a value. The keys are the Strings of Unknown values.
+func Fill(s string, known map[string]string) Value {
+	if whole, isKnown := known[s]; isKnown {
+		return TextOf(whole)
+	}
+	return TextOf(placeholder.ReplaceAllStringFunc(s, func(part string) string { return cmp.Or(known[part], part) }))
 }

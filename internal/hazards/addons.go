@@ -35,7 +35,7 @@ func (c *comparison) addons() {
 		if c.isUninstalled(old) {
 			c.addonRemoved(old)
 		} else if old.stays() {
-			c.addonVersion(old, old.counterpart)
+			c.addonVersion(old, old.text(addonVersionPath))
 			if !slices.Contains(old.judged, settingsPath) {
 				old.judge(c.cniSettings(old.get(settingsPath), old.counterpart)...)
 			}
@@ -75,9 +75,12 @@ func (c *comparison) addonRemoved(old *resource) {
 	}
 }
 
-func (c *comparison) addonVersion(old, updated *resource) {
-	const path = "AddonVersion"
-	name, was, is := old.text("AddonName"), old.text(path), updated.text(path)
+const addonVersionPath = "AddonVersion"
+
+// addonVersion judges the move from the version was.
+func (c *comparison) addonVersion(old *resource, was string) {
+	updated := old.counterpart
+	name, is := old.text("AddonName"), updated.text(addonVersionPath)
 	from, to := catalog.ParseRelease(was), catalog.ParseRelease(is)
 	cause, steps := "", "Read the release notes of the versions in between, and try it on another cluster first."
 	switch {
@@ -93,7 +96,7 @@ func (c *comparison) addonVersion(old, updated *resource) {
 	case from[0] != to[0] || slices.Compare(to, from) < 0:
 		cause = fmt.Sprintf("The add-on %s moves from %s to %s, which may not understand its settings or objects.", name, short(was), short(is))
 	}
-	if old.judge(path); cause != "" {
+	if old.judge(addonVersionPath); cause != "" {
 		c.reportFor(old.stake(), addonVersionRule, Warning, updated.place, cause, steps)
 	}
 }

@@ -79,7 +79,12 @@ func (c *comparison) clusterVersion(old, updated *resource) {
 	if from == 0 || to == 0 {
 		return
 	}
-	switch old.judge("Version"); {
+	old.judge("Version")
+	c.versionStep(updated, from, to)
+}
+
+func (c *comparison) versionStep(updated *resource, from, to kube.Minor) {
+	switch {
 	case to > from+1:
 		c.report(versionSkippedRule, Fails, updated.place, fmt.Sprintf("Kubernetes goes from %s to %s, and EKS takes one minor at a time.", from, to),
 			fmt.Sprintf("Deploy %s first, nodes included, and go on one minor per deploy.", from+1))

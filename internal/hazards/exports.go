@@ -41,16 +41,24 @@ func (c *comparison) export(producer *stack, old *cfn.Output, importers []*stack
 	// What is destroyed goes before its producer, but a deploy updates the producer first.
 	var users []string
 	for _, importer := range importers {
-		if producer.counterpart != nil || importer.counterpart != nil {
+		if producer.counterpart != nil && !c.destroys(importer) || producer.counterpart == nil && importer.counterpart != nil {
 			users = append(users, importer.Path)
 		}
 	}
-	switch at := (place{producer, old.ID}); {
+	at := place{producer, old.ID}
+	if c.plan != nil {
+		c.plan.exportChanges(at, old.Export, happens)
+	}
+	switch {
 	case len(users) > 0:
-		c.report(exportInUseRule, Fails, at, fmt.Sprintf("The export %s %s while it is imported by %s.", old.Export, happens, listed(users)),
-			"Keep the export as it is, and deploy or destroy those stacks so that they no longer import it. Change it in a second deploy.")
+		c.exportInUse(at, old.Export, happens, users)
 	case producer.counterpart != nil:
 		c.report(exportChangedRule, Warning, at, fmt.Sprintf("The export %s %s. No stack here imports it, but the deploy fails if another app does.", old.Export, happens),
 			"Check with `aws cloudformation list-imports`, and move the importers first.")
 	}
+}
+
+func (c *comparison) exportInUse(at place, name, happens string, users []string) {
+	c.report(exportInUseRule, Fails, at, fmt.Sprintf("The export %s %s while it is imported by %s.", name, happens, listed(users)),
+		"Keep the export as it is, and deploy or destroy those stacks so that they no longer import it. Change it in a second deploy.")
 }

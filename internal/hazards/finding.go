@@ -14,10 +14,12 @@ const (
 	Warning Severity = (iota + 1) * 100
 	Fails
 	Outage
+	// NotChecked is for a plan that could not read something. It blocks, since what was not read may be of any severity.
+	NotChecked Severity = 150
 )
 
 func (s Severity) String() string {
-	return cmp.Or(map[Severity]string{Warning: "WARNING", Fails: "FAILS", Outage: "OUTAGE"}[s], "NONE")
+	return cmp.Or(map[Severity]string{Warning: "WARNING", NotChecked: "NOT CHECKED", Fails: "FAILS", Outage: "OUTAGE"}[s], "NONE")
 }
 
 // Stake is what a finding puts at risk. Package changes has the same words.

@@ -20,12 +20,17 @@ type comparison struct {
 	findings      []Finding
 	// checksLeft keeps the comparison of policies linear, however many roles share one.
 	checksLeft int
+	plan       *plan // nil unless the account is at hand
 }
 
 // Find compares the stacks that are deployed with those that will be, and returns the findings, worst first.
 // It fails when the templates pass a limit of the evaluator.
 func Find(before, after []assembly.Stack) ([]Finding, error) {
-	c := &comparison{checksLeft: 5_000_000}
+	return new(comparison).find(before, after)
+}
+
+func (c *comparison) find(before, after []assembly.Stack) ([]Finding, error) {
+	c.checksLeft = 5_000_000
 	if err := c.load(before, after); err != nil {
 		return nil, err
 	}
@@ -40,6 +45,9 @@ func Find(before, after []assembly.Stack) ([]Finding, error) {
 		c.resourcesOfAnyType, c.teamSubnets, c.duplicates, c.removedStacks, c.unjudged, c.additions,
 	} {
 		judge()
+	}
+	if c.plan != nil {
+		c.plan.judge()
 	}
 	if err := cmp.Or(c.before.Err(), c.after.Err()); err != nil {
 		return nil, err

@@ -30,6 +30,7 @@ func (c *comparison) missingValues() {
 			}
 			published := !c.before.Supply(reader.Stack, read).IsAbsent()
 			switch {
+			case !published && c.plan != nil && c.plan.judgesRead(reader, read):
 			case read.Source == cfn.FromStackOutput && (published || !readBefore[read]):
 				c.missingOutput(reader, read)
 			case read.Source == cfn.FromStackOutput, readBefore[read]: // a removal has a finding of its own
@@ -59,15 +60,23 @@ func (c *comparison) missingFromContract(reader *stack, read cfn.Lookup) {
 	if !publishes || entry.IsOfExtraRole() {
 		severity, unless = Warning, " The deploy fails unless another app publishes it."
 	}
-	rule := exportMissingRule
+	c.notPublished(reader, read, severity, unless)
+}
+
+func missingRule(read cfn.Lookup) *Rule {
 	if read.Source == cfn.FromSSM {
-		rule = parameterMissingRule
+		return parameterMissingRule
 	}
+	return exportMissingRule
+}
+
+func (c *comparison) notPublished(reader *stack, read cfn.Lookup, severity Severity, unless string) {
+	name, entry, _ := contract.Parse(read.Name)
 	steps := "Give the cluster the subnets, zone or role that the stack asks for, or correct the import's props."
 	if entry.IsOfWholeVPC() {
 		steps = c.after.wholeVpcSteps(reader, name, entry)
 	}
-	c.report(rule, severity, place{reader, ""}, fmt.Sprintf("The stack reads %s, which the cluster %s does not publish.%s", read.Name, name, unless), steps)
+	c.report(missingRule(read), severity, place{reader, ""}, fmt.Sprintf("The stack reads %s, which the cluster %s does not publish.%s", read.Name, name, unless), steps)
 }
 
 const deployClusterFirst = "Upgrade the library in the cluster's app, and deploy the cluster's stack first."

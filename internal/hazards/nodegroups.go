@@ -50,8 +50,10 @@ func (c *comparison) groupRemoved(old *resource, cause string) {
 	old.settled = true
 	old.launchTemplate().settleLaunchParts()
 	severity, stranded := old.leavesFargateWithoutDNS()
-	c.report(nodegroupRemovedRule, severity, old.place, cause+stranded+" If its whole stack is gone from the app, that waits for `cdk destroy`.",
-		"Deploy the capacity that takes over first, and drain these nodes.")
+	if cause += stranded; c.plan == nil {
+		cause += " If its whole stack is gone from the app, that waits for `cdk destroy`."
+	}
+	c.report(nodegroupRemovedRule, severity, old.place, cause, "Deploy the capacity that takes over first, and drain these nodes.")
 }
 
 // idSuffix matches what the library and CDK add to a nodegroup's construct path.
@@ -244,12 +246,19 @@ func (c *comparison) versionSkew(updated *resource) {
 	oldNodes, oldControlPlane := skew(updated.counterpart)
 	switch {
 	case nodes == 0 || controlPlane == 0 || nodes == oldNodes && controlPlane == oldControlPlane:
+	case nodes <= controlPlane && controlPlane < oldControlPlane && oldNodes > controlPlane:
+		c.report(nodesAheadRule, Fails, updated.place, fmt.Sprintf("The control plane would go back to %s first, while these nodes still run %s.", controlPlane, oldNodes),
+			fmt.Sprintf("Deploy the nodegroups at %s first, then the cluster.", controlPlane))
+	default:
+		c.skew(updated, nodes, controlPlane)
+	}
+}
+
+func (c *comparison) skew(updated *resource, nodes, controlPlane kube.Minor) {
+	switch {
 	case nodes > controlPlane:
 		c.report(nodesAheadRule, Fails, updated.place, fmt.Sprintf("The nodes would run Kubernetes %s, ahead of the control plane at %s.", nodes, controlPlane),
 			"Upgrade the cluster before its nodes, and roll nodes back before their cluster.")
-	case controlPlane < oldControlPlane && oldNodes > controlPlane:
-		c.report(nodesAheadRule, Fails, updated.place, fmt.Sprintf("The control plane would go back to %s first, while these nodes still run %s.", controlPlane, oldNodes),
-			fmt.Sprintf("Deploy the nodegroups at %s first, then the cluster.", controlPlane))
 	case nodes < controlPlane-kube.MaxSkew:
 		c.report(nodesTooOldRule, Fails, updated.place, fmt.Sprintf("The nodes at %s would be over %d minors behind the control plane at %s.", nodes, kube.MaxSkew, controlPlane),
 			"Upgrade the nodes first.")

@@ -18,6 +18,9 @@ var (
 
 var needControlPlane = need{"manage the cluster", []string{iamdoc.ClusterPolicy, "AdministratorAccess"}, []string{"ec2:DescribeSubnets"}}
 
+// assumedBy names the service that assumes the role of each kind of resource.
+var assumedBy = map[string]string{clusterKind: "eks", nodegroupKind: "ec2", fargateKind: "eks-fargate-pods", podRoleKind: "pods.eks", addonKind: "pods.eks"}
+
 func (c *comparison) permissions() {
 	for _, user := range slices.Concat(c.installsOf(clusterKind), c.installsOf(nodegroupKind), c.installsOf(fargateKind), c.installsOf(podRoleKind)) {
 		if role := c.before.roleWithArn(user.stack, cmp.Or(user.text("RoleArn"), user.principalArn())); user.stays() && len(user.changed("RoleArn")) == 0 && role != nil && role.stays() {
@@ -54,7 +57,7 @@ func (c *comparison) permissions() {
 
 func (c *comparison) serviceRole(role, user *resource) {
 	updated := role.counterpart
-	service := map[string]string{clusterKind: "eks", nodegroupKind: "ec2", fargateKind: "eks-fargate-pods", podRoleKind: "pods.eks"}[user.Type]
+	service := assumedBy[user.Type]
 	if !slices.Contains(role.judged, trustPath) && len(role.changed(trustPath)) > 0 && role.trusts(service) && !updated.trusts(service) {
 		role.judge(trustPath)
 		c.reportFor(user.stake(), trustRemovedRule, Outage, updated.place,

@@ -77,14 +77,19 @@ func (s *side) managedPolicy(reader *stack, arn string) *resource {
 
 // trusts reports whether a role may be assumed by a service such as ec2.
 func (r *resource) trusts(service string) bool {
-	for _, statement := range r.document(trustPath).Get("Statement").Possible() {
-		for _, principal := range statement.Get("Principal.Service").Possible() {
-			if !isDenial(statement) && (strings.HasPrefix(principal.String(), service+".") || strings.HasPrefix(cfn.Readable(principal.String()), "${")) {
-				return true
-			}
+	return len(trusting(r.document(trustPath), service)) > 0
+}
+
+// trusting returns the statements of a trust policy that may admit a service.
+func trusting(trust cfn.Value, service string) (statements []cfn.Value) {
+	for _, statement := range trust.Get("Statement").Possible() {
+		if !isDenial(statement) && slices.ContainsFunc(statement.Get("Principal.Service").Possible(), func(principal cfn.Value) bool {
+			return strings.HasPrefix(principal.String(), service+".") || strings.HasPrefix(cfn.Readable(principal.String()), "${")
+		}) {
+			statements = append(statements, statement)
 		}
 	}
-	return false
+	return statements
 }
 
 func (s *side) listPolicies() {

@@ -49,13 +49,19 @@ func (c *comparison) load(before, after []assembly.Stack) error {
 	for _, s := range sides {
 		s.borrowNestedStacks()
 	}
-	separateRealms(sides...)
+	if c.plan == nil { // a plan's stacks are all in one account and region
+		separateRealms(sides...)
+	}
 	for _, s := range sides {
 		var stacks []*cfn.Stack
 		for _, st := range s.stacks {
 			stacks = append(stacks, st.Stack)
 		}
-		apps = append(apps, cfn.NewApp(stacks, s.fromOtherSide))
+		outside := s.fromOtherSide
+		if c.plan != nil {
+			outside = c.plan.outside(s)
+		}
+		apps = append(apps, cfn.NewApp(stacks, outside))
 	}
 	c.before.App, c.after.App = apps[0], apps[1]
 	for _, s := range sides {

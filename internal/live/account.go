@@ -82,6 +82,7 @@ const (
 	Throttled Reason = "was throttled every time"
 	NoAnswer  Reason = "got no answer"
 	Failed    Reason = "failed"
+	Unusable  Reason = "gave an answer that cannot be used"
 )
 
 func (f *Failure) Error() string { return f.Action + " " + string(f.Reason) + ": " + f.Detail }

@@ -39,7 +39,7 @@ func (r report) json() string {
 	document := jsonReport{jsonFormat, []jsonFinding{}, append([]string{}, r.unused...), jsonCounts{len(r.entries), r.blocking, r.accepted}}
 	for _, e := range r.entries {
 		document.Findings = append(document.Findings, jsonFinding{
-			e.ID, strings.ToLower(e.Severity.String()), e.Stack, e.Resource, e.Cause, e.Steps, string(e.AtStake), e.accepted, e.blocking,
+			e.ID, strings.ReplaceAll(strings.ToLower(e.Severity.String()), " ", "-"), e.Stack, e.Resource, e.Cause, e.Steps, string(e.AtStake), e.accepted, e.blocking,
 		})
 	}
 	var encoded, out strings.Builder

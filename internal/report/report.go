@@ -6,6 +6,7 @@ import (
 	"flag"
 	"io"
 
+	"github.com/ekskit/ekskit/internal/hazards"
 	"github.com/ekskit/ekskit/test/changes"
 )
 
@@ -58,7 +59,7 @@ func (o *Options) judge(findings []changes.Finding) report {
 		e := entry{Finding: finding, accepted: accepted[i]}
 		if e.accepted {
 			r.accepted++
-		} else if e.blocking = finding.Blocks() || o.strict; e.blocking {
+		} else if e.blocking = finding.Blocks() || finding.Severity == changes.Severity(hazards.NotChecked) || o.strict; e.blocking {
 			r.blocking++
 		}
 		r.entries = append(r.entries, e)

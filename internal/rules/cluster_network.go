@@ -5,6 +5,7 @@ import (
 	"net/netip"
 	"slices"
 
+	"github.com/ekskit/ekskit/internal/catalog"
 	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/network"
 	"github.com/ekskit/ekskit/internal/spec"
@@ -196,10 +197,8 @@ var _ = clusterRules.Add(check.Clusters.Warning("zone-count", "More than two zon
 	}
 })
 
-var refusedZones = map[string]string{"us-east-1": "use1-az3", "us-west-1": "usw1-az2", "ca-central-1": "cac1-az3"}
-
 var _ = clusterRules.Add(check.Clusters.Warning("zones-unnamed", "Default zones in a region where EKS refuses one"), func(r check.Reporter, c *spec.Cluster) {
-	if zone := refusedZones[c.Env.Region]; zone != "" && c.CreatesVpc() && len(c.NewVpc.Zones) == 0 {
+	if zone := catalog.RefusedZones[c.Env.Region]; zone != "" && c.CreatesVpc() && len(c.NewVpc.Zones) == 0 {
 		r.Report("NewVpc.Zones", "EKS refuses the zone %s, which in some accounts is among the region's first. Name others, from `aws ec2 describe-availability-zones`.", zone)
 	}
 })

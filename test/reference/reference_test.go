@@ -17,6 +17,7 @@ import (
 	"github.com/ekskit/ekskit/internal/catalog"
 	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/hazards"
+	"github.com/ekskit/ekskit/internal/live"
 	_ "github.com/ekskit/ekskit/internal/rules"
 	_ "github.com/ekskit/ekskit/internal/yamlfile"
 )
@@ -25,7 +26,7 @@ var root = filepath.Join("..", "..")
 
 // tables returns the text of each generated table, by the name in its marker.
 func tables() map[string]string {
-	all := map[string]string{}
+	all := map[string]string{"Policy": "```json\n" + live.Policy() + "```\n"}
 	row := func(table, header string, cells ...string) {
 		if all[table] == "" {
 			all[table] = "| " + header + " |\n" + strings.Repeat("|---", len(cells)) + "|\n"
@@ -36,7 +37,7 @@ func tables() map[string]string {
 		row(string(rule.Subject), "Id | Kind | Raised for", "`"+rule.ID+"`", rule.Kind(), rule.Doc)
 	}
 	for _, rule := range hazards.Rules() {
-		row("Findings", "Id | Severity | At stake | Change", "`"+rule.ID+"`", rule.Severity, cmp.Or(string(rule.AtStake), "Depends on the resource"), rule.Change)
+		row(map[bool]string{false: "Findings", true: "Findings of the plan"}[rule.OfPlan], "Id | Severity | At stake | Change", "`"+rule.ID+"`", rule.Severity, cmp.Or(string(rule.AtStake), "Depends on the resource"), rule.Change)
 	}
 	for _, limit := range hazards.Limits {
 		row("Limits of EKS", "Limit | Finding | Source", limit.What, code(limit.Rule.ID), limit.Source)
