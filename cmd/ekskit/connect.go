@@ -39,7 +39,7 @@ func connect(ctx context.Context, o account.Options, stacks []assembly.Stack) (*
 		case stack.Account != "" && stack.Account != session.ID:
 			fix := "Use credentials of that account"
 			if slices.ContainsFunc(stacks, func(other assembly.Stack) bool { return other.Account != stack.Account }) {
-				fix = "One run reads one account, so name the stacks of one, as in 'stage/**'"
+				fix = "One run reads one account, so name the stacks of one, as in 'stage/**', and pass -exclusively if they depend on the others"
 			}
 			return nil, fmt.Errorf("the stack %s deploys to the account %s, and the credentials are for %s (%s). %s", stack.Path, stack.Account, session.ID, session.Caller, fix)
 		case regionOf(stack, session) == "":

@@ -132,12 +132,17 @@ func (p *plan) insights(r *resource, upgrade live.Upgrade) {
 
 // oldestNodes covers the nodegroups of every tool, at the versions that they run when the control plane moves.
 func (p *plan) oldestNodes(r *resource, cluster string, to kube.Minor) {
-	what := "the versions of the nodegroups of " + r.title()
+	what, reported := "the versions of the nodegroups of "+r.title(), map[string]bool{}
+	for _, group := range r.ofSameCluster(nodegroupKind) {
+		if group.stays() && p.compared[keyOf(nodesTooOldRule, group.place)] {
+			reported[p.physicalID(group.counterpart)] = true
+		}
+	}
 	ask(p, what, p.Account.Nodegroups, cluster, func(names []string) {
 		askAll(p, what, p.Account.Nodegroup, inCluster(cluster, names), func(groups []*live.Nodegroup) {
 			var behind []string
 			for i, group := range groups {
-				if group != nil && group.Version != 0 && group.Version < to-kube.MaxSkew {
+				if group != nil && group.Version != 0 && group.Version < to-kube.MaxSkew && !reported[cluster+"/"+names[i]] {
 					behind = append(behind, fmt.Sprintf("%s (%s)", names[i], group.Version))
 				}
 			}
