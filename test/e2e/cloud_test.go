@@ -25,7 +25,8 @@ import (
 
 // cloud reads the emulator through the service APIs, because a green deploy alone proves nothing.
 type cloud struct {
-	t           *testing.T
+	t           testing.TB
+	port        string
 	cfn         *cloudformation.Client
 	eks         *eks.Client
 	iam         *iam.Client
@@ -36,7 +37,7 @@ type cloud struct {
 	elb         *elb.Client
 }
 
-func newCloud(t *testing.T, port, region string) cloud {
+func newCloud(t testing.TB, port, region string) cloud {
 	t.Helper()
 	config := aws.Config{
 		Region: region, BaseEndpoint: aws.String("http://127.0.0.1:" + port), RetryMaxAttempts: 1,
@@ -45,7 +46,7 @@ func newCloud(t *testing.T, port, region string) cloud {
 		}),
 	}
 	return cloud{
-		t, cloudformation.NewFromConfig(config), eks.NewFromConfig(config), iam.NewFromConfig(config),
+		t, port, cloudformation.NewFromConfig(config), eks.NewFromConfig(config), iam.NewFromConfig(config),
 		autoscaling.NewFromConfig(config), ec2api.NewFromConfig(config), ssm.NewFromConfig(config), rds.NewFromConfig(config), elb.NewFromConfig(config),
 	}
 }
@@ -88,9 +89,7 @@ func (c cloud) during(stack string, step func()) []event {
 
 func (c cloud) stackStatus(stack string) cfntypes.StackStatus {
 	c.t.Helper()
-	described, err := c.cfn.DescribeStacks(c.t.Context(), &cloudformation.DescribeStacksInput{StackName: &stack})
-	require.NoError(c.t, err)
-	return described.Stacks[0].StackStatus
+	return c.stack(stack).StackStatus
 }
 
 func (c cloud) cluster(name string) *ekstypes.Cluster {

@@ -26,7 +26,7 @@ type environment struct{ account, region string }
 
 var usual = environment{account, region}
 
-func root(t *testing.T) string {
+func root(t testing.TB) string {
 	t.Helper()
 	path, err := filepath.Abs(filepath.Join("..", ".."))
 	require.NoError(t, err)
@@ -34,14 +34,14 @@ func root(t *testing.T) string {
 }
 
 // tool returns a program that the Makefile installs. A missing one fails the test.
-func tool(t *testing.T, path string) string {
+func tool(t testing.TB, path string) string {
 	t.Helper()
 	path = filepath.Join(root(t), path)
 	require.FileExists(t, path, "run `make e2e`, which installs it")
 	return path
 }
 
-func freePort(t *testing.T) string {
+func freePort(t testing.TB) string {
 	t.Helper()
 	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	require.NoError(t, err)
@@ -52,7 +52,7 @@ func freePort(t *testing.T) string {
 }
 
 // launch runs a program for the length of the test. The channel is closed when the program ends.
-func launch(t *testing.T, env []string, program string, arguments ...string) <-chan struct{} {
+func launch(t testing.TB, env []string, program string, arguments ...string) <-chan struct{} {
 	t.Helper()
 	log, err := os.Create(filepath.Join(t.TempDir(), "server.log"))
 	require.NoError(t, err)
@@ -75,7 +75,7 @@ func launch(t *testing.T, env []string, program string, arguments ...string) <-c
 }
 
 // serve launches a server, and waits until it listens.
-func serve(t *testing.T, port string, env []string, program string, arguments ...string) {
+func serve(t testing.TB, port string, env []string, program string, arguments ...string) {
 	t.Helper()
 	ended := launch(t, env, program, arguments...)
 	for deadline := time.After(2 * time.Minute); ; {
@@ -114,7 +114,7 @@ func sealedEnv(port string, at environment) []string {
 
 // cli is the CDK CLI, pointed at one port.
 type cli struct {
-	t    *testing.T
+	t    testing.TB
 	port string
 	at   environment
 	env  []string // defaults, which the caller's environment overrides
@@ -127,13 +127,13 @@ func (c cli) sharingTheValidator() cli {
 }
 
 // offline returns a CLI whose endpoint has no server.
-func offline(t *testing.T) cli {
+func offline(t testing.TB) cli {
 	t.Helper()
 	return cli{t: t, port: freePort(t), at: usual}
 }
 
 // startEmulator starts an empty emulator. Each setting is a variable of its environment.
-func startEmulator(t *testing.T, at environment, settings ...string) (cli, cloud) {
+func startEmulator(t testing.TB, at environment, settings ...string) (cli, cloud) {
 	t.Helper()
 	port := freePort(t)
 	serve(t, port, append(sealedEnv(port, at), settings...), tool(t, ".tools/python/bin/python"), "-B", filepath.Join("emulator", "server.py"), port)
@@ -141,12 +141,12 @@ func startEmulator(t *testing.T, at environment, settings ...string) (cli, cloud
 }
 
 // emulated starts an emulator and bootstraps it.
-func emulated(t *testing.T) (cli, cloud) {
+func emulated(t testing.TB) (cli, cloud) {
 	t.Helper()
 	return emulatedAt(t, usual)
 }
 
-func emulatedAt(t *testing.T, at environment, settings ...string) (cli, cloud) {
+func emulatedAt(t testing.TB, at environment, settings ...string) (cli, cloud) {
 	t.Helper()
 	cdk, aws := startEmulator(t, at, settings...)
 	cdk.run("bootstrap", "--app", "", "aws://"+at.account+"/"+at.region)

@@ -1,8 +1,10 @@
 """EKS's resource types, which moto's CloudFormation lacks."""
 
 import automode
+import images
 import securitygroups
 from base import Resource, as_map
+from eks_api import admit, resized
 
 SERVICE_RANGE_IPV6 = "fd00:1234:5678::/108"
 
@@ -14,16 +16,12 @@ def api_shape(value):
     return [api_shape(element) for element in value] if isinstance(value, list) else value
 
 
-def admit(cluster, principal: str, kind: str) -> None:
-    """EKS adds an entry for a role of its nodes where there is none, after which declaring one fails."""
-    cluster.access_entries.setdefault(principal, {"clusterName": cluster.name, "principalArn": principal, "type": kind})
-
-
 class Cluster(Resource):
     known = {
         "Name", "Version", "RoleArn", "ResourcesVpcConfig", "KubernetesNetworkConfig", "BootstrapSelfManagedAddons", "ComputeConfig", "StorageConfig",
+        "AccessConfig", "DeletionProtection",
         # Only recorded:
-        "AccessConfig", "DeletionProtection", "EncryptionConfig", "Logging", "Tags", "UpgradePolicy",
+        "EncryptionConfig", "Logging", "Tags", "UpgradePolicy",
     }
     deployed: dict | None = None
 
@@ -52,12 +50,16 @@ class Cluster(Resource):
         cluster.resources_vpc_config = {
             **api_shape(properties["ResourcesVpcConfig"]), "clusterSecurityGroupId": cluster.security_group.id, "vpcId": cluster.security_group.vpc_id,
         }
-        cluster.kubernetes_network_config = api_shape(properties.get("KubernetesNetworkConfig"))
+        cluster.kubernetes_network_config = {"ipFamily": "ipv4"} | api_shape(properties.get("KubernetesNetworkConfig", {}))
+        cluster.access_config |= api_shape(properties.get("AccessConfig", {}))
+        cluster.deletion_protection = properties.get("DeletionProtection", False)
         cluster.compute_config, cluster.storage_config = api_shape(properties.get("ComputeConfig")), api_shape(properties.get("StorageConfig"))
         if role := properties.get("ComputeConfig", {}).get("NodeRoleArn"):
             admit(cluster, role, "EC2")
 
     def delete(self, account: str, region: str) -> None:
+        if self.cluster.deletion_protection:
+            raise ValueError(f"{self.cluster.name} has deletion protection")
         if self.cluster.fargate_profiles:
             raise ValueError(f"{self.cluster.name} still has Fargate profiles")
         self.eks.delete_cluster(self.cluster.name)
@@ -70,34 +72,28 @@ class AccessEntry(Resource):
         if self.principal in self.cluster.access_entries:
             raise ValueError(f"{self.principal} already has an access entry")
         admit(self.cluster, self.principal, properties.get("Type", "STANDARD"))
+        self.physical_resource_id = f"{self.principal}|{self.cluster.name}"
 
     def update(self, properties: dict) -> None:
         self.cluster.access_entries[self.principal].update(username=properties.get("Username"), kubernetesGroups=properties.get("KubernetesGroups", []))
 
     def delete(self, account: str, region: str) -> None:
-        del self.cluster.access_entries[self.principal]
-
-
-class Addon(Resource):
-    """Only its name reaches the cluster."""
-
-    def create(self, properties: dict) -> None:
-        self.cluster, self.name = self.eks.describe_cluster(properties["ClusterName"]), properties["AddonName"]
-        self.cluster.addons.append(self.name)
-
-    def delete(self, account: str, region: str) -> None:
-        self.cluster.addons.remove(self.name)
+        self.cluster.access_entries.pop(self.principal, None)  # someone may have deleted it through the API
 
 
 class Nodegroup(Resource):
+    deployed: dict = {}
+
     def create(self, properties: dict) -> None:
         cluster, role = properties["ClusterName"], properties["NodeRole"]
         self.iam.get_role_by_arn(role)
         for subnet in properties["Subnets"]:
             self.ec2.get_subnet(subnet)
         name = properties.get("NodegroupName", self.physical_resource_id)
+        size = self.size_in(properties)
         self.nodegroup = self.eks.create_nodegroup(
-            cluster, role, name, properties["Subnets"], instance_types=properties.get("InstanceTypes"),
+            cluster, role, name, properties["Subnets"], resized({"desiredSize": size["minSize"]}, size), version=self.eks.describe_cluster(cluster).version,
+            instance_types=properties.get("InstanceTypes"),
             ami_type=properties.get("AmiType", "CUSTOM"), capacity_type=properties.get("CapacityType"),
         )
         admit(self.eks.describe_cluster(cluster), role, "EC2_WINDOWS" if self.nodegroup.ami_type.startswith("WINDOWS") else "EC2_LINUX")
@@ -106,11 +102,25 @@ class Nodegroup(Resource):
 
     def update(self, properties: dict) -> None:
         group = self.nodegroup
-        group.version = properties.get("Version", group.version)
-        group.scaling_config = {**group.scaling_config, **api_shape(properties["ScalingConfig"])}
+        changed = {name for name in ("ScalingConfig", "Version", "ReleaseVersion", "LaunchTemplate") if properties.get(name) != self.deployed.get(name)}
+        if "ScalingConfig" in changed:  # otherwise the group keeps the size that an autoscaler gave it
+            group.scaling_config = resized(group.scaling_config, self.size_in(properties))
+        if changed - {"ScalingConfig"}:
+            group.version = properties.get("Version", group.version)
+            group.release_version = properties.get("ReleaseVersion") or self.own_image(properties) or images.newest_release(group.ami_type, group.version, self.account, self.region)
+        self.deployed = properties
         group.launch_template = api_shape(properties["LaunchTemplate"])
         group.labels, group.tags = properties.get("Labels", {}), properties.get("Tags", {})
         group.taints = api_shape(properties.get("Taints", []))
+
+    @staticmethod
+    def size_in(properties: dict) -> dict[str, int]:
+        return {name: int(number) for name, number in api_shape(properties["ScalingConfig"]).items()}
+
+    def own_image(self, properties: dict) -> str | None:
+        """EKS reports its id as the release."""
+        template = properties["LaunchTemplate"]
+        return self.ec2.get_launch_template(template["Id"]).get_version(template["Version"]).image_id
 
     def delete(self, account: str, region: str) -> None:
         self.eks.delete_nodegroup(self.nodegroup.cluster_name, self.nodegroup.nodegroup_name)

@@ -6,11 +6,13 @@ from moto.cloudformation import parsing
 from moto.logs.models import logs_backends
 from moto.ssm.models import ssm_backends
 
+import addons
 import aurora
 import autoscaling
 import eks
 import kubectl
 import lambdas
+import nested
 import network
 import securitygroups
 from base import Fixed, Resource
@@ -157,11 +159,13 @@ class Parameter(Resource):
 
 REPLACEMENTS = {
     "AWS::AutoScaling::AutoScalingGroup": autoscaling.Group,
+    "AWS::CloudFormation::Stack": nested.NestedStack,
     "AWS::EKS::Cluster": eks.Cluster,
     "AWS::EKS::AccessEntry": eks.AccessEntry,
-    "AWS::EKS::Addon": eks.Addon,
+    "AWS::EKS::Addon": addons.Addon,
     "AWS::EKS::FargateProfile": eks.FargateProfile,
     "AWS::EKS::Nodegroup": eks.Nodegroup,
+    "AWS::EKS::PodIdentityAssociation": addons.Association,
     "AWS::IAM::Role": Role,
     "AWS::IAM::Policy": InlinePolicy,
     "AWS::IAM::ManagedPolicy": ManagedPolicy,
@@ -190,7 +194,6 @@ REPLACEMENTS = {
 }
 RECORDED_ONLY = {
     "AWS::CDK::Metadata",
-    "AWS::EKS::PodIdentityAssociation",
     "AWS::KMS::Alias",
     "AWS::S3::BucketPolicy",
     "AWS::SecretsManager::SecretTargetAttachment",

@@ -1,4 +1,4 @@
-"""moto, with the CloudFormation behaviour that the CDK CLI needs. Usage: server.py PORT.
+"""moto, with the CloudFormation behaviour that the CDK CLI needs and the calls that `ekskit plan` makes. Usage: server.py PORT.
 
 Stock moto skips the resource types that it does not know and still reports success.
 This server fails the deploy instead. It listens on loopback only.
@@ -6,23 +6,27 @@ kubectl.py lists the environment variables that make it install charts and manif
 """
 
 import logging
+import os
 import sys
 
-from moto.server import main
+from moto.server import DomainDispatcherApplication, create_backend_app
+from werkzeug.serving import run_simple
 
+import catalogue_api
+import control
 import deletions
 import eks_api
 import functions
 import images
+import insights
+import quotas
 import resources
 import stacks
+import stacks_api
 
 if __name__ == "__main__":
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
-    deletions.install()
-    eks_api.install()
-    functions.install()
-    images.install()
-    resources.install()
-    stacks.install()
-    main(["--host", "127.0.0.1", "--port", sys.argv[1]])
+    for part in catalogue_api, deletions, eks_api, functions, images, insights, quotas, resources, stacks, stacks_api:
+        part.install()
+    os.environ["MOTO_PORT"] = sys.argv[1]
+    run_simple("127.0.0.1", int(sys.argv[1]), control.around(DomainDispatcherApplication(create_backend_app)), threaded=True)

@@ -2,15 +2,33 @@
 
 import json
 
-from moto.cloudformation import models
-from moto.cloudformation.exceptions import ValidationError
+from moto.cloudformation import models, parsing
+from moto.cloudformation.exceptions import AlreadyExistsException, ValidationError
 from moto.cloudformation.parsing import OutputMap
 
-from deployment import Deployment, Instance, arguments_of
+from deployment import Deployment, Instance, Json, arguments_of
 
 
 class Stack(models.Stack):
     __module__ = models.__name__  # moto reads the service's name from this
+
+    # Both are as of the last deploy that succeeded.
+    described_outputs: list[dict] = []
+    imports: set[str] = set()
+
+    def adopt(self, change_set: models.ChangeSet) -> None:
+        """Takes on what a change set has applied."""
+        self.template_dict, self.parameters = change_set.template_dict, change_set.parameters
+        self.tags = self.tags if change_set.tags is None else change_set.tags
+        self.output_map = self._create_output_map()
+        self.imports = {self._evaluate(name) for name in arguments_of("Fn::ImportValue", self.template_dict)}
+        self.described_outputs = [{
+            "OutputKey": key, "OutputValue": output.value, "Description": output.description,
+            "ExportName": self._evaluate(self.template_dict["Outputs"][key].get("Export", {}).get("Name")),
+        } for key, output in self.output_map.items() if output]
+
+    def _evaluate(self, node: Json) -> Json:
+        return parsing.clean_json(node, self.resource_map)
 
     def _create_resource_map(self) -> Deployment:
         deployment = super()._create_resource_map()
@@ -37,7 +55,7 @@ class Stack(models.Stack):
 
     def delete(self) -> None:
         super().delete()
-        self.template_dict = {}
+        self.template_dict, self.described_outputs = {}, []
         self.output_map = self._create_output_map()
 
 
@@ -52,6 +70,15 @@ class Backend(models.CloudFormationBackend):
             missing.code = missing.error_type = "ChangeSetNotFound"  # the CLI waits for exactly this
             raise missing from None
 
+    def create_stack(self, name: str, template: str, parameters: dict, enable_termination_protection: bool | None = None, **others) -> Stack:
+        """moto's own evaluates the exports first, which creates their resources twice."""
+        if any(stack.name == name for stack in self.stacks.values()):
+            raise AlreadyExistsException(f"Stack [{name}] already exists")
+        change_set, stack_id = self.create_change_set(name, "create", template, parameters, "", "CREATE", tags=others.get("tags"), role_arn=others.get("role_arn"))
+        self.stacks[stack_id].enable_termination_protection = bool(enable_termination_protection)
+        self.execute_change_set(change_set)
+        return self.stacks[stack_id]
+
     def delete_change_set(self, change_set_name: str) -> None:
         self.change_sets = {key: c for key, c in self.change_sets.items() if change_set_name not in (key, c.change_set_name)}
 
@@ -62,16 +89,19 @@ class Backend(models.CloudFormationBackend):
         stack.resource_map.cross_stack_resources = self.exports
         try:
             super().execute_change_set(change_set_name, stack_name)
-            stack.template_dict, stack.parameters = change_set.template_dict, change_set.parameters
-            stack.output_map = stack._create_output_map()
+            stack.adopt(change_set)
             self._publish_exports(stack)
         except Exception as cause:
+            stack.template = stack.template or change_set.template  # a stack that failed to be created still shows it
             # On a 500 the CLI retries, finds the half-made stack and reports success.
             raise ValidationError(message=f"{stack.name} failed: {type(cause).__name__}: {cause}") from cause
 
     def delete_stack(self, name_or_stack_id: str) -> None:
         if name_or_stack_id in self.stacks:
-            self._keep_imported_exports(self.stacks[name_or_stack_id], {})
+            stack = self.stacks[name_or_stack_id]
+            if stack.enable_termination_protection:
+                raise ValidationError(message=f"{stack.name} has termination protection")
+            self._keep_imported_exports(stack, {})
         try:
             super().delete_stack(name_or_stack_id)
         except ValidationError:
@@ -84,8 +114,8 @@ class Backend(models.CloudFormationBackend):
         before = {name: export.value for name, export in self.exports.items() if export.exporting_stack_id == stack.stack_id}
         after = {export.name: export.value for export in OutputMap(stack.resource_map, new_template, stack.stack_id).exports}
         for other in self.stacks.values():
-            for name in arguments_of("Fn::ImportValue", other.template_dict):
-                if isinstance(name, str) and name in before and after.get(name) != before[name]:
+            for name in sorted(other.imports):
+                if name in before and after.get(name) != before[name]:
                     raise ValidationError(message=f"Export {name} cannot change as it is in use by {other.name}")
 
     def _publish_exports(self, stack: Stack) -> None:
