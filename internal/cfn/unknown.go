@@ -67,3 +67,6 @@ func Fill(s string, known map[string]string) Value {
 	}
 	return TextOf(placeholder.ReplaceAllStringFunc(s, func(part string) string { return cmp.Or(known[part], part) }))
 }
+
+// Without returns a text with its placeholders left out.
+func Without(s string) string { return placeholder.ReplaceAllString(s, "") }

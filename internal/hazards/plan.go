@@ -85,7 +85,7 @@ func (p *plan) judge() {
 	p.findings = nil
 	rules := []func(){p.stackStates, p.publishedValues, p.teardown}
 	if !p.Destroys {
-		rules = []func(){p.stackStates, p.publishedValues, p.liveClusters, p.liveGroups, p.liveAddons, p.collisions, p.placements, p.existingRoles, p.quotas}
+		rules = []func(){p.stackStates, p.publishedValues, p.liveClusters, p.liveGroups, p.liveAddons, p.collisions, p.placements, p.existingRoles, p.prerequisites, p.quotas, p.inlinePolicies}
 	}
 	for _, rule := range rules {
 		rule()

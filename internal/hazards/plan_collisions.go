@@ -33,6 +33,9 @@ func (p *plan) collisions() {
 	for _, r := range p.own(addonKind) {
 		p.addonAssociations(r)
 	}
+	for _, r := range p.created(endpointKind) {
+		p.endpointTaken(r)
+	}
 	for _, s := range p.after.stacks {
 		for _, output := range s.Outputs {
 			if p.isOwn(s) {
@@ -136,4 +139,18 @@ func (p *plan) exportTaken(s *stack, output *cfn.Output) {
 	}
 	p.report(alreadyExistsRule, Fails, place{s, output.ID}, fmt.Sprintf("The stack %s already exports %s, so this stack cannot.", owner.Name, output.Export),
 		"Give the cluster or the export another name. If this is that stack under a new id, give it its old StackName.")
+}
+
+// endpointTaken goes by private DNS, which a VPC gives to one endpoint of each service.
+func (p *plan) endpointTaken(r *resource) {
+	vpc, service := p.literal(r.text("VpcId")), p.literal(r.text("ServiceName"))
+	if vpc == "" || r.text("PrivateDnsEnabled") != "true" || len(p.before.endpointsFor(r.text("VpcId"), r.service())) > 0 {
+		return
+	}
+	ask(p, "the endpoints of "+vpc, p.Account.Endpoints, vpc, func(endpoints []live.Endpoint) {
+		if i := slices.IndexFunc(endpoints, func(e live.Endpoint) bool { return e.Service == service && e.PrivateDNS }); i >= 0 {
+			p.report(endpointConflictRule, Fails, r.place, fmt.Sprintf("The VPC already has %s with private DNS for %s, so it takes no second one.", endpoints[i].ID, service),
+				"Leave that service out, and let the existing endpoint's security group admit the nodes.")
+		}
+	})
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/ekskit/ekskit/internal/live"
 )
 
-var leftBehindRule = declareForPlan("left-behind", "Warning", varies, "A teardown leaves retained resources, or load balancers, volumes, instances or a log group that the cluster created")
+var leftBehindRule = declareForPlan("left-behind", "Warning", varies, "A teardown leaves retained resources, or load balancers, security groups, volumes, instances or a log group that the cluster created")
 
 // leftoverKinds lists what controllers create, and no stack deletes.
 var leftoverKinds = []struct {
@@ -21,6 +21,10 @@ var leftoverKinds = []struct {
 	{
 		"load balancers", "loadbalancer/", "", network, "They are charged, and keep the VPC from being deleted.",
 		"Delete their Ingresses and Services first, while the controller runs. A teardown does that only for those of the app's own charts and manifests.",
+	},
+	{
+		"security groups", "security-group/", "elbv2.k8s.aws/cluster", network, "They keep the VPC from being deleted.",
+		"The Load Balancer Controller deletes them with its last load balancer. Otherwise delete them yourself.",
 	},
 	{
 		"volumes", "volume/", "kubernetes.io/created-for/pvc/name", storage, "They are charged, and still hold their data.",

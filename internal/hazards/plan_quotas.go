@@ -10,7 +10,7 @@ import (
 )
 
 var quotaRule = declareForPlan("quota-exceeded", "Fails; a warning if only a later scale-up would fail", theDeploy,
-	"The deploy passes the quota of clusters, nodegroups, nodes in a group, Fargate profiles, VPCs, Elastic IP addresses or vCPUs")
+	"The deploy passes the quota of clusters, nodegroups, nodes in a group, Fargate profiles, VPCs, Elastic IP addresses or vCPUs, or the size of a role's inline policies")
 
 type quota struct {
 	live.Quota
@@ -119,7 +119,10 @@ func (p *plan) vcpus() {
 			}
 			each := slices.MinFunc(types, func(a, b *live.InstanceType) int { return a.VCPUs - b.VCPUs }).VCPUs
 			if size, _ := r.size(); launched > 0 {
-				count := max(size.Desired, size.Min, launched)
+				count := max(size.Desired, size.Min)
+				if r.Type == nodegroupKind && r.text("UpdateConfig.UpdateStrategy") != "MINIMAL" || count == 0 {
+					count += p.surge(r)
+				}
 				p.withinQuota(q, r, count*each, Fails, fmt.Sprintf("This group alone needs %d for %s.", count*each, nodeCount(count)))
 			} else {
 				p.withinQuota(q, r, each, Warning, fmt.Sprintf("One node of this group needs %d, so the group cannot scale up.", each))

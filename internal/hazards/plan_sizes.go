@@ -24,6 +24,7 @@ func (p *plan) liveGroups() {
 					return
 				}
 				p.underWay(r, group.Status)
+				p.degraded(r, group.Issues)
 				p.nodegroupDrifted(r, group)
 				p.resized(r, group.Size)
 			})

@@ -77,10 +77,19 @@ func (p *plan) launches(r *resource) int {
 		return count
 	}
 	was, _ := r.counterpart.size()
-	if count -= max(was.Desired, was.Min); p.compared[keyOf(nodesRolledRule, r.place)] {
-		return max(count, 1)
+	return max(count-max(was.Desired, was.Min), p.surge(r))
+}
+
+// surge is how many nodes a roll adds to a group, at the least. EKS waits for a new node in each zone that has an old one.
+func (p *plan) surge(r *resource) int {
+	switch size, _ := r.size(); {
+	case !p.compared[keyOf(nodesRolledRule, r.place)]:
+		return 0
+	case r.Type == scalingKind || r.text("UpdateConfig.UpdateStrategy") == "MINIMAL":
+		return 1
+	default:
+		return max(min(len(r.get("Subnets").Items()), max(size.Desired, size.Min)), 1)
 	}
-	return max(count, 0)
 }
 
 func (p *plan) zoneExists(r *resource) {

@@ -12,7 +12,7 @@ var (
 	versionDriftedRule     = declareForPlan("version-drifted", "Warning", varies, "A cluster, a nodegroup or an add-on runs another version than its deployed template says")
 	versionUnavailableRule = declareForPlan("version-unavailable", "Fails", theDeploy, "EKS does not offer the Kubernetes version in the region")
 	insightRule            = declareForPlan("upgrade-insight", "Fails for an error, unless the upgrade is forced; otherwise a warning", workloads, "One of EKS's upgrade insights does not pass for the new version")
-	resourceMissingRule    = declareForPlan("resource-missing", "Fails if the deploy needs it; otherwise a warning", varies, "A cluster, group, add-on, subnet, role or image that the templates count on does not exist")
+	resourceMissingRule    = declareForPlan("resource-missing", "Fails if the deploy needs it; otherwise a warning", varies, "A cluster, group, add-on, subnet, role, OIDC provider or image that the templates count on does not exist")
 )
 
 // withCluster reads the cluster that a resource belongs to. The judge gets nil for one that this deploy creates, and is
@@ -77,12 +77,6 @@ func (p *plan) liveClusters() {
 				p.addonsAfterUpgrade(r, name, to)
 			}
 		})
-	}
-}
-
-func (p *plan) underWay(r *resource, status string) {
-	if r.updates() && slices.Contains([]string{"CREATING", "UPDATING", "DELETING"}, status) {
-		p.report(busyRule, Warning, r.place, fmt.Sprintf("The status of %s is %s, and EKS refuses a second change meanwhile.", r.title(), status), "Wait until it is ACTIVE.")
 	}
 }
 

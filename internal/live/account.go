@@ -57,6 +57,8 @@ type Account struct {
 	// Role and RolePolicies take a role's name.
 	Role         Query[string, *Role]
 	RolePolicies Query[string, RolePolicies]
+	// InlinePolicy returns the document, as JSON.
+	InlinePolicy Query[InlinePolicy, string]
 	// These report whether something exists. A managed policy and an OIDC provider go by ARN, and the others by name.
 	HasInstanceProfile, HasManagedPolicy, HasOIDCProvider, HasLogGroup Query[string, bool]
 

@@ -22,6 +22,8 @@ type Cluster struct {
 	Status, VPC              string
 	Subnets                  []string
 	IPv6, DeletionProtection bool
+	// OnlyAWSAuth is set for the authentication mode CONFIG_MAP.
+	OnlyAWSAuth bool
 }
 
 // Size is that of a group of nodes.
@@ -32,7 +34,11 @@ type Nodegroup struct {
 	Size
 	Version         kube.Minor
 	Release, Status string
+	Issues          []HealthIssue
 }
+
+// HealthIssue is something that EKS finds wrong with a nodegroup.
+type HealthIssue struct{ Code, Message string }
 
 // Upgrade is a cluster and the version that it moves to.
 type Upgrade struct {
@@ -93,7 +99,10 @@ type RouteTable struct {
 }
 
 // Endpoint is a VPC endpoint.
-type Endpoint struct{ ID, Service string }
+type Endpoint struct {
+	ID, Service string
+	PrivateDNS  bool
+}
 
 // Interface is a network interface.
 type Interface struct {
@@ -115,6 +124,9 @@ type Role struct{ ARN, Trust string }
 
 // RolePolicies has the ARNs of a role's managed policies, and the names of its inline ones.
 type RolePolicies struct{ Managed, Inline []string }
+
+// InlinePolicy names a policy of a role.
+type InlinePolicy struct{ Role, Name string }
 
 // Quota names a quota as Service Quotas does.
 type Quota struct{ Service, Code string }

@@ -155,7 +155,7 @@ func TestPackagesPullInOnlyWhatTheyNeed(t *testing.T) {
 	for _, p := range public(t) {
 		dependencies := strings.Fields(run(t, root, nil, "go", "list", "-deps", p.PkgPath))
 		for _, dependency := range dependencies {
-			assert.NotRegexp(t, `testify|rapid|/assertions$`, dependency, p.PkgPath)
+			assert.NotRegexp(t, `testify|rapid|/assertions$|aws-sdk-go|smithy|jsonschema`, dependency, p.PkgPath)
 			assert.False(t, dependency == "testing" && p.Name != "snapshot", "%s imports testing", p.PkgPath)
 			assert.False(t, dependency == cdk+"/awseks" && p.Name != "awsauth", "%s imports awseks", p.PkgPath)
 		}

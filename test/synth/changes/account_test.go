@@ -262,6 +262,7 @@ func (w *world) account() *live.Account {
 		VPCs: always[live.All](w, "VPCs", []string{"vpc-1"}), ElasticIPs: always[live.All](w, "ElasticIPs", []string{"192.0.2.1"}),
 
 		Role: lookup(w, "Role", w.roles), RolePolicies: always[string](w, "RolePolicies", w.policies),
+		InlinePolicy:       always[live.InlinePolicy](w, "InlinePolicy", "{ "+strings.Repeat("x", 4998)+"\n}"),
 		HasInstanceProfile: exists("instance profiles"), HasManagedPolicy: exists("policies"), HasOIDCProvider: exists("providers"), HasLogGroup: exists("log groups"),
 		Quota: query(w, "Quota", func(q live.Quota) int {
 			if limit, stated := w.quotas[q.Code]; stated {

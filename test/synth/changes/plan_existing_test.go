@@ -1,6 +1,7 @@
 package changes_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/ekskit/ekskit/internal/live"
@@ -121,6 +122,7 @@ func TestPlanChecksInstances(t *testing.T) {
 		{name: "too large a group", edit: group(), meanwhile: limit("L-BD136A63", 5), want: "FAILS quota-exceeded"},
 		{name: "just enough vCPUs", edit: group(), meanwhile: limit("L-1216C47A", 12)},
 		{name: "too few", edit: group(), meanwhile: limit("L-1216C47A", 11), want: "FAILS quota-exceeded", says: []string{"needs 12 for 3 nodes"}},
+		{name: "no room for a roll's extra nodes", edit: edits(newKey), meanwhile: limit("L-1216C47A", 12), want: "FAILS quota-exceeded, WARNING nodes-rolled", says: []string{"needs 16 for 4 nodes"}},
 		{name: "Spot has its own", edit: group(`nodes.New.CapacityType = "SPOT"`), meanwhile: limit("L-1216C47A", 0)},
 		{name: "GPUs from zero", edit: group(types(`"g6.xlarge"`), `nodes.New.ScalingConfig.MinSize = 0`), meanwhile: limit("L-DB2E81BA", 0), want: "WARNING quota-exceeded"},
 	})
@@ -150,5 +152,41 @@ func TestPlanChecksRoles(t *testing.T) {
 		{name: "a policy that may stand in", edit: group(), meanwhile: func(w *world) { noWorker(w); w.policies.Inline = []string{"own"} }, want: "WARNING role-policy-missing"},
 		{name: "one that this deploy attaches", meanwhile: noWorker, edit: group(`nodes.Policy = {"Type": "AWS::IAM::Policy", "Properties": {"PolicyName": "p", "Roles": ["Existing"],
 			"PolicyDocument": {"Statement": [{"Effect": "Allow", "Action": "eks:DescribeCluster", "Resource": "*"}]}}}`)},
+	})
+}
+
+func TestPlanChecksPrerequisites(t *testing.T) {
+	const provider = "arn:aws:iam::111122223333:oidc-provider/oidc.eks.us-east-1.amazonaws.com/id/1"
+	irsa := added("IAM::Role", `"AssumeRolePolicyDocument": {"Statement": [{"Effect": "Allow", "Principal": {"Federated": "`+provider+`"}}]}`)
+	endpoint := added("EC2::VPCEndpoint", `"VpcId": "vpc-1", "PrivateDnsEnabled": true, "ServiceName": {"Fn::Sub": "com.amazonaws.${AWS::Region}.sts"}`)
+	existing := func(dns bool) func(*world) {
+		return func(w *world) {
+			w.endpoints = []live.Endpoint{{ID: "vpce-1", Service: "com.amazonaws.us-east-1.sts", PrivateDNS: dns}}
+		}
+	}
+	pool := func(capacity string) []string {
+		return edits(`nodes.Pool = {"Type": "Custom::AWSCDK-EKS-KubernetesResource", "Properties": {"ClusterName": "prod", "Manifest": ` +
+			`"[{apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: a}, spec: {template: {spec: {requirements: [{values: [` + capacity + `]}]}}}}]"}}`)
+	}
+	policy := func(role, name string, size int) []string {
+		return added("IAM::Policy", `"PolicyName": "`+name+`", "Roles": ["`+role+`"], "PolicyDocument": {"Id": "`+strings.Repeat("x", size-len(`{"Id":""}`))+`"}`)
+	}
+	twoOf5000 := func(w *world) { w.policies.Inline = []string{"a", "b"} }
+	runLive(t, []liveCase{
+		{
+			name: "an entry with only aws-auth", edit: added("EKS::AccessEntry", `"ClusterName": "prod", "PrincipalArn": "`+existingRole+`"`),
+			meanwhile: func(w *world) { w.clusters["prod"].OnlyAWSAuth = true }, want: "FAILS access-entries-off",
+		},
+		{name: "IRSA", edit: irsa, meanwhile: func(w *world) { w.has("", "providers", provider) }},
+		{name: "IRSA without a provider", edit: irsa, want: "FAILS resource-missing"},
+		{name: "a second endpoint", edit: endpoint, meanwhile: existing(false)},
+		{name: "a second one with private DNS", edit: endpoint, meanwhile: existing(true), want: "FAILS endpoint-conflict"},
+		{name: "an on-demand pool", edit: pool("on-demand")},
+		{name: "a Spot pool", edit: pool("spot"), meanwhile: func(w *world) { w.addRole("arn:aws:iam::111122223333:role/AWSServiceRoleForEC2Spot") }},
+		{name: "one without the service-linked role", edit: pool("spot"), want: "WARNING resource-missing"},
+		{name: "a policy that just fits", edit: policy("Existing", "c", 240), meanwhile: twoOf5000},
+		{name: "one character more", edit: policy("Existing", "c", 241), meanwhile: twoOf5000, want: "FAILS quota-exceeded", says: []string{"have 10000 characters, and would have 10241"}},
+		{name: "one that takes another's place", edit: policy("Existing", "b", 5240), meanwhile: twoOf5000},
+		{name: "a policy for a missing role", edit: policy("Gone", "c", 100), want: "FAILS resource-missing"},
 	})
 }

@@ -192,6 +192,9 @@ func TestPlanSeesOtherApps(t *testing.T) {
 
 func TestPlanSeesTheStateOfStacks(t *testing.T) {
 	in := func(status string) func(*world) { return func(w *world) { w.stacks["nodes"].Status = status } }
+	degraded := func(code string) func(*world) {
+		return func(w *world) { w.groups[workers].Issues = []live.HealthIssue{{Code: code}} }
+	}
 	runLive(t, []liveCase{
 		{name: "busy", meanwhile: in("UPDATE_IN_PROGRESS"), want: "WARNING update-under-way"},
 		{name: "left half done", meanwhile: in("UPDATE_FAILED"), want: "WARNING update-under-way"},
@@ -199,6 +202,10 @@ func TestPlanSeesTheStateOfStacks(t *testing.T) {
 		{name: "rolled back", meanwhile: in("UPDATE_ROLLBACK_COMPLETE")},
 		{name: "never created", edit: edits(newKey, newLabel), meanwhile: in("ROLLBACK_COMPLETE")},
 		{name: "tags that the deploy removes", edit: edits(newKey), meanwhile: func(w *world) { w.stacks["nodes"].Tags = map[string]string{"a": "b"} }, want: "FAILS mixed-update"},
+		{name: "a creation whose rollback failed", meanwhile: in("ROLLBACK_FAILED"), want: "WARNING update-under-way"},
+		{name: "a degraded nodegroup, left alone", meanwhile: degraded("AccessDenied")},
+		{name: "its roll", edit: edits(newKey), meanwhile: degraded("AccessDenied"), want: "FAILS nodegroup-degraded, WARNING nodes-rolled"},
+		{name: "an issue that a roll may mend", edit: edits(newKey), meanwhile: degraded("AsgInstanceLaunchFailures"), want: "WARNING nodegroup-degraded, WARNING nodes-rolled"},
 		{name: "a busy nodegroup", edit: edits(newLabel), meanwhile: func(w *world) { w.groups[workers].Status = "UPDATING" }, want: "WARNING update-under-way"},
 	})
 }

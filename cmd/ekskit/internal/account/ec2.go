@@ -122,7 +122,7 @@ func addVPCs(ctx context.Context, client *ec2.Client, a *live.Account) {
 		return everyPage(ctx, pages, func(page *ec2.DescribeVpcEndpointsOutput) (endpoints []live.Endpoint) {
 			for _, e := range page.VpcEndpoints {
 				if !strings.EqualFold(string(e.State), string(types.StateDeleted)) {
-					endpoints = append(endpoints, live.Endpoint{ID: orZero(e.VpcEndpointId), Service: orZero(e.ServiceName)})
+					endpoints = append(endpoints, live.Endpoint{ID: orZero(e.VpcEndpointId), Service: orZero(e.ServiceName), PrivateDNS: orZero(e.PrivateDnsEnabled)})
 				}
 			}
 			return endpoints

@@ -34,6 +34,7 @@ func addClusters(ctx context.Context, client *eks.Client, a *live.Account) {
 		return &live.Cluster{
 			Version: kube.ParseMinor(orZero(c.Version)), Status: string(c.Status), VPC: orZero(network.VpcId), Subnets: network.SubnetIds,
 			IPv6: orZero(c.KubernetesNetworkConfig).IpFamily == types.IpFamilyIpv6, DeletionProtection: orZero(c.DeletionProtection),
+			OnlyAWSAuth: orZero(c.AccessConfig).AuthenticationMode == types.AuthenticationModeConfigMap,
 		}, nil
 	})
 	a.Nodegroup = live.Remember(func(group live.InCluster) (*live.Nodegroup, error) {
@@ -45,6 +46,9 @@ func addClusters(ctx context.Context, client *eks.Client, a *live.Account) {
 		size := orZero(g.ScalingConfig)
 		return &live.Nodegroup{
 			Size: sizeOf(size.MinSize, size.DesiredSize, size.MaxSize), Version: kube.ParseMinor(orZero(g.Version)), Release: orZero(g.ReleaseVersion), Status: string(g.Status),
+			Issues: each(orZero(g.Health).Issues, func(i types.Issue) live.HealthIssue {
+				return live.HealthIssue{Code: string(i.Code), Message: orZero(i.Message)}
+			}),
 		}, nil
 	})
 	a.AddonVersion = live.Remember(func(addon live.InCluster) (string, error) {

@@ -20,11 +20,11 @@ func addIAM(ctx context.Context, config aws.Config, a *live.Account) {
 		if err != nil {
 			return nil, unless(err, notInIAM)
 		}
-		role := &live.Role{ARN: orZero(orZero(out.Role).Arn), Trust: orZero(orZero(out.Role).AssumeRolePolicyDocument)}
-		if decoded, err := url.PathUnescape(role.Trust); err == nil {
-			role.Trust = decoded
-		}
-		return role, nil
+		return &live.Role{ARN: orZero(orZero(out.Role).Arn), Trust: decoded(orZero(out.Role).AssumeRolePolicyDocument)}, nil
+	})
+	a.InlinePolicy = live.Remember(func(policy live.InlinePolicy) (string, error) {
+		out, err := client.GetRolePolicy(ctx, &iam.GetRolePolicyInput{RoleName: &policy.Role, PolicyName: &policy.Name})
+		return decoded(orZero(out).PolicyDocument), unless(err, notInIAM)
 	})
 	a.RolePolicies = live.Remember(func(name string) (policies live.RolePolicies, err error) {
 		attached := iam.NewListAttachedRolePoliciesPaginator(client, &iam.ListAttachedRolePoliciesInput{RoleName: &name})
@@ -49,4 +49,12 @@ func addIAM(ctx context.Context, config aws.Config, a *live.Account) {
 		_, err := client.GetOpenIDConnectProvider(ctx, &iam.GetOpenIDConnectProviderInput{OpenIDConnectProviderArn: &arn})
 		return err == nil, unless(err, notInIAM)
 	})
+}
+
+// decoded undoes the URL encoding in which IAM returns a policy.
+func decoded(policy *string) string {
+	if plain, err := url.PathUnescape(orZero(policy)); err == nil {
+		return plain
+	}
+	return *policy
 }
