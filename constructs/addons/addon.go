@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/ekskit/ekskit/constructs/eks"
+	"github.com/ekskit/ekskit/constructs/internal/pinned"
 	"github.com/ekskit/ekskit/constructs/internal/sequence"
 	"github.com/ekskit/ekskit/internal/catalog"
 	"github.com/ekskit/ekskit/internal/cdkapp"
@@ -17,8 +18,9 @@ import (
 
 // AddonOptions is the settings of a controller that is an EKS add-on.
 type AddonOptions struct {
-	// Version is an add-on version such as v1.64.0-eksbuild.1. Default: EKS's default version at creation, which a cluster
-	// upgrade does not change. In place; removing Version does not restore the default.
+	// Version is an add-on version such as v1.64.0-eksbuild.1. Default: its pin in the cluster's Pins, or else EKS's
+	// default version at creation, which a cluster upgrade does not change. In place; removing Version does not restore
+	// EKS's default.
 	Version string
 	// Configuration is laid over the library's settings, as YAML or JSON. A list at its top adds to the library's list.
 	// Default: none. In place.
@@ -31,6 +33,19 @@ type AddonOptions struct {
 	// GitOps creates the role and no add-on, and you install the upstream chart with HelmValues. Default: false. In place;
 	// setting it uninstalls the add-on. Uninstall your own release before you clear it.
 	GitOps bool
+}
+
+// version returns the version that the add-on gets, or "", and whether that is its pin.
+func (o AddonOptions) version(pin string) (version string, isPin bool) {
+	if o.Version != "" || o.GitOps {
+		return o.Version, false
+	}
+	return pin, pin != ""
+}
+
+// pin only looks, because eks.NewAddon takes the pin.
+func (c *Controller) pin() string {
+	return pinned.Addon(c.installer.Site, c.installer.Cluster, c.installer.Record.Name).Value()
 }
 
 // addon returns the user's configuration.

@@ -50,14 +50,13 @@ func (p CloudWatchProps) check(l *check.List) { p.judge(alone(l)) }
 func (p CloudWatchProps) judge(j judge) values.Tree {
 	rules.Retention(j.List, p.RetentionDays)
 	check.Exclusive(j.List, "NoLogGroups", p.NoLogGroups, "RetentionDays or RetainOnDelete, which belong to the groups", p.RetentionDays != 0 || p.RetainOnDelete)
-	check.Exclusive(j.List, "MonitorAllServices", p.MonitorAllServices, "an Addon.Version before v4, which lacks the setting", p.lacksAutoMonitor())
+	version, isPin := p.Addon.version(j.pin)
+	check.Exclusive(rules.ForVersion(j.List, isPin), "MonitorAllServices", p.MonitorAllServices, "an Addon.Version before v4, which lacks the setting", lacksAutoMonitor(version))
 	j.identity(p.Identity)
 	return j.addon(p.Addon)
 }
 
-func (p CloudWatchProps) lacksAutoMonitor() bool {
-	return catalog.ParseRelease(p.Addon.Version).Before("4.0.0")
-}
+func lacksAutoMonitor(version string) bool { return catalog.ParseRelease(version).Before("4.0.0") }
 
 // CloudWatch is the CloudWatch agent and Fluent Bit, with their log groups.
 type CloudWatch struct {
@@ -80,7 +79,7 @@ func NewCloudWatch(scope constructs.Construct, id string, cluster eks.ICluster, 
 	s := settings{chart: c.withRegion(values.Tree{"clusterName": i.Cluster.Name()}, "region", true)}
 	s.both = func(string) values.Tree {
 		tree := values.At("containerLogs.enabled", !p.NoContainerLogs)
-		if p.lacksAutoMonitor() {
+		if version, _ := p.Addon.version(c.pin()); lacksAutoMonitor(version) {
 			return tree
 		}
 		return values.Merge(tree, values.At("manager.applicationSignals.autoMonitor.monitorAllServices", p.MonitorAllServices))

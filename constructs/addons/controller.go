@@ -39,6 +39,8 @@ type judge struct {
 	*check.List
 	parts  *check.List
 	reader objects.Reader
+	// pin is that of the add-on, or "".
+	pin string
 }
 
 func alone(l *check.List) judge { return judge{List: l, parts: l} }
@@ -77,7 +79,9 @@ func begin[P interface{ judge(judge) values.Tree }](made embedder, scope constru
 	c.installer = controller.New(made, scope, id, cluster, record)
 	i, given := &c.installer, cdkapp.Props(props)
 	i.Namespace, i.Turn.Insists, i.Atomic = record.Namespace, true, true
-	if !i.Site.Check(func(l *check.List) { i.Overrides = given.judge(judge{l, l.ErrorsOnly(), objects.ReaderAt(i.Site)}) }) {
+	if !i.Site.Check(func(l *check.List) {
+		i.Overrides = given.judge(judge{l, l.ErrorsOnly(), objects.ReaderAt(i.Site), c.pin()})
+	}) {
 		i.Overrides, c.refused = nil, true
 		return p
 	}

@@ -73,9 +73,10 @@ func (p EBSProps) judge(j judge) values.Tree {
 	rules.ExpectForm(j.List, "DefaultClassKeyArn", j.reader.Form(p.DefaultClassKeyArn), spec.ARNForm)
 	settings := j.addon(p.Addon)
 	ownClass, _ := values.Get(settings, "defaultStorageClass.enabled")
+	version, isPin := p.Addon.version(j.pin)
 	rules.EBS(j.List, spec.EBS{
 		Env: j.reader.Env, KeyArn: p.DefaultClassKeyArn, NoDefaultClass: p.NoDefaultClass, HasKubectl: p.Kubectl != nil, GitOps: p.Addon.GitOps,
-		Version: p.Addon.Version, OnlyThisCluster: p.Volumes == ClusterVolumes, AsksForOwnClass: ownClass == true,
+		Version: version, Pinned: isPin, OnlyThisCluster: p.Volumes == ClusterVolumes, AsksForOwnClass: ownClass == true,
 	})
 	if p.Kubectl != nil {
 		check.AddPublic(j.parts.In("Kubectl"), p.Kubectl.Findings())

@@ -56,7 +56,8 @@ func (p MountpointProps) judge(j judge) values.Tree {
 	for i, bucket := range p.Buckets {
 		rules.ExpectForm(j.In(check.Index("Buckets", i)), "Name", j.reader.Form(bucket.Name), spec.NameForm)
 	}
-	rules.MountpointVersion(j.List, p.Addon.Version, !p.Identity.usesIRSA() && len(p.Buckets) > 0)
+	version, isPin := p.Addon.version(j.pin)
+	rules.MountpointVersion(rules.ForVersion(j.List, isPin), version, !p.Identity.usesIRSA() && len(p.Buckets) > 0)
 	j.keys(p.KeyArns)
 	j.identity(p.Identity)
 	return j.addon(p.Addon)

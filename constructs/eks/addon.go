@@ -11,6 +11,7 @@ import (
 	"github.com/ekskit/ekskit/constructs/internal/crossstack"
 	"github.com/ekskit/ekskit/constructs/internal/nodes"
 	"github.com/ekskit/ekskit/constructs/internal/objects"
+	"github.com/ekskit/ekskit/constructs/internal/pinned"
 	"github.com/ekskit/ekskit/constructs/internal/sequence"
 	"github.com/ekskit/ekskit/internal/catalog"
 	"github.com/ekskit/ekskit/internal/cdkapp"
@@ -34,7 +35,11 @@ type Addon struct {
 func NewAddon(scope constructs.Construct, id string, cluster ICluster, props *AddonProps) *Addon {
 	a := &Addon{identities: map[string]*PodIdentity{}}
 	site, p := cdkapp.Init(a, scope, id), cdkapp.Props(props)
-	c, addon := viewOf(site, cluster), p.spec(objects.ReaderAt(site))
+	c := viewOf(site, cluster)
+	if p.Version == "" {
+		p.Version = pinned.Addon(site, c, p.Name).Take()
+	}
+	addon := p.spec(objects.ReaderAt(site))
 	addon.ClusterVersion = c.minor
 	valid := site.Check(func(l *check.List) { rules.Addon(l, addon) })
 	if !valid {

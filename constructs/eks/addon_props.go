@@ -14,8 +14,9 @@ import (
 type AddonProps struct {
 	// Name is the add-on's name, a literal such as coredns. A change replaces the add-on. Required.
 	Name string
-	// Version is an add-on version such as v1.12.4-eksbuild.1. Default: EKS's default version at creation, which a
-	// cluster upgrade does not change. In place; removing Version does not restore the default.
+	// Version is an add-on version such as v1.12.4-eksbuild.1. Default: its pin in the cluster's Pins, or else EKS's
+	// default version at creation, which a cluster upgrade does not change. In place; removing Version does not restore
+	// EKS's default.
 	Version string
 	// Configuration is the add-on's settings, as JSON or YAML. Only EKS has the add-on's schema, but the library warns
 	// about unknown keys for the VPC CNI, kube-proxy and CoreDNS.

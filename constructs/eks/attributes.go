@@ -22,6 +22,9 @@ type ClusterAttributes struct {
 	Name string
 	// Version is the cluster's Kubernetes version, a literal. Nodegroups follow it. Required. Rolls those nodegroups.
 	Version string
+	// Pins is the path of the file that `ekskit update` writes, as in ClusterProps. Default: no pins. A new pin
+	// updates its add-on in place, or rolls the groups that run its image.
+	Pins string
 	// IPFamily is the cluster's address family. Default: IPv4. In place: the roles that the library creates get another
 	// CNI policy. Rolls the AL2 groups with an ImageID.
 	IPFamily IPFamily
@@ -75,7 +78,7 @@ func (a ClusterAttributes) check(l *check.List) { rules.ClusterAttributes(l, a.s
 
 func (a ClusterAttributes) spec(env spec.Env) *spec.ClusterAttributes {
 	identity := ImportProps{
-		Name: a.Name, Version: a.Version, IPFamily: a.IPFamily, AuthenticationMode: a.AuthenticationMode, AutoMode: a.AutoMode,
+		Name: a.Name, Version: a.Version, Pins: a.Pins, IPFamily: a.IPFamily, AuthenticationMode: a.AuthenticationMode, AutoMode: a.AutoMode,
 		PrefixDelegation: a.PrefixDelegation, CustomNetworking: a.CustomNetworking,
 	}
 	return &spec.ClusterAttributes{

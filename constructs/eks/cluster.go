@@ -16,7 +16,9 @@ import (
 	"github.com/ekskit/ekskit/constructs/internal/loggroup"
 	"github.com/ekskit/ekskit/constructs/internal/nodes"
 	"github.com/ekskit/ekskit/constructs/internal/objects"
+	"github.com/ekskit/ekskit/constructs/internal/pinned"
 	"github.com/ekskit/ekskit/constructs/internal/roles"
+	"github.com/ekskit/ekskit/internal/catalog"
 	"github.com/ekskit/ekskit/internal/cdkapp"
 	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/contract"
@@ -55,6 +57,7 @@ func NewCluster(scope constructs.Construct, id string, props *ClusterProps) *Clu
 	site, p := cdkapp.Init(c, scope, id), cdkapp.Props(props)
 	s := p.spec(objects.ReaderAt(site))
 	c.cluster = newClusterView(site, s.ClusterIdentity)
+	s.PinnedCNI = pinned.Addon(site, c.cluster, catalog.VPCCNI).Value()
 	valid := site.Check(func(l *check.List) { rules.Cluster(l, s) })
 	if !valid { // build something, so that the rest of the program runs and reports its own problems
 		p, s = ClusterProps{}, &spec.Cluster{}

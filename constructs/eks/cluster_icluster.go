@@ -31,6 +31,9 @@ func (c *Cluster) Name() string { return c.made().Name() }
 // Version returns the Kubernetes version, as a literal.
 func (c *Cluster) Version() string { return c.made().Version() }
 
+// Pins returns the path of the file of pins as it was given, or "".
+func (c *Cluster) Pins() string { return c.made().Pins() }
+
 // IPFamily returns the address family of pods and services.
 func (c *Cluster) IPFamily() IPFamily { return c.made().IPFamily() }
 

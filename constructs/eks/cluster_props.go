@@ -16,6 +16,10 @@ type ClusterProps struct {
 	// Version is the Kubernetes version, a literal such as "1.35". Raise it by one minor version per deploy. Required.
 	// In place, and rolls the nodegroups that follow it. To go back, lower the nodegroups' Version first.
 	Version string
+	// Pins is the path of the file that `ekskit update` writes, such as ekskit.pins.json, from the folder of the nearest
+	// cdk.json. Add-ons without a Version and groups without a ReleaseVersion take theirs from that file. Default: no
+	// pins. A new pin updates its add-on in place, or rolls the groups that run its image.
+	Pins string
 
 	// NewVpc configures the VPC that the cluster creates for itself when neither Vpc nor VpcID is set.
 	NewVpc VpcProps
@@ -221,8 +225,8 @@ type CoreAddons struct {
 
 // CoreAddon configures one of the CoreAddons.
 type CoreAddon struct {
-	// Version is an add-on version such as v1.20.4-eksbuild.1. Default: EKS's default version at creation, which a
-	// cluster upgrade does not change. In place; removing Version does not restore the default.
+	// Version is an add-on version such as v1.20.4-eksbuild.1. Default: its pin in Pins, or else EKS's default version
+	// at creation, which a cluster upgrade does not change. In place; removing Version does not restore EKS's default.
 	Version string
 	// Configuration is the add-on's settings, as JSON or YAML. Default: none. In place, but removing Configuration
 	// leaves the old settings in force: set it to "{}" instead.

@@ -23,7 +23,7 @@ func (p ClusterProps) spec(r objects.Reader) *spec.Cluster {
 	key, role, addons := r.Key(p.EncryptionKey, p.EncryptionKeyArn), r.Role(p.ExistingRole, p.ExistingRoleArn), p.CoreAddons
 	pods, vpc := p.PodNetwork.spec(), p.NewVpc
 	identity := ImportProps{
-		Name: p.Name, Version: p.Version, IPFamily: p.IPFamily, AuthenticationMode: p.AuthenticationMode, AutoMode: p.AutoMode.Enabled,
+		Name: p.Name, Version: p.Version, Pins: p.Pins, IPFamily: p.IPFamily, AuthenticationMode: p.AuthenticationMode, AutoMode: p.AutoMode.Enabled,
 		PrefixDelegation: pods.PrefixDelegation, CustomNetworking: pods.IsCustom(),
 	}
 	return &spec.Cluster{

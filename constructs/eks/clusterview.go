@@ -10,6 +10,7 @@ import (
 
 	"github.com/ekskit/ekskit/constructs/internal/crossstack"
 	"github.com/ekskit/ekskit/constructs/internal/objects"
+	"github.com/ekskit/ekskit/constructs/internal/pinned"
 	"github.com/ekskit/ekskit/internal/cdkapp"
 	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/contract"
@@ -49,6 +50,12 @@ func newClusterView(site cdkapp.Site, stated spec.ClusterIdentity) *clusterView 
 	}
 	if stated.AuthenticationMode != spec.AuthConfigMap && stated.AuthenticationMode != spec.AuthAPIAndConfigMap {
 		c.identity.AuthenticationMode = spec.AuthAPI
+	}
+	if token.In(stated.Pins) || c.identity.Name != stated.Name || c.awaitsLookup {
+		c.identity.Pins = ""
+	}
+	if c.Pins() != "" {
+		pinned.Open(site, c.Pins()) // so that a damaged file is reported here
 	}
 	c.source = crossstack.Import(site, crossstack.Subject{Cluster: c.Name()})
 	return c
@@ -97,6 +104,7 @@ func (c *clusterView) ref() facts.ClusterRef { return facts.ClusterRef{Name: c.N
 func (c *clusterView) view() *clusterView  { return c }
 func (c *clusterView) Name() string        { return c.identity.Name }
 func (c *clusterView) Version() string     { return c.identity.Version }
+func (c *clusterView) Pins() string        { return c.identity.Pins }
 func (c *clusterView) IPFamily() IPFamily  { return IPFamily(c.identity.IPFamily) }
 func (c *clusterView) AutoMode() bool      { return c.identity.AutoMode }
 func (c *clusterView) NodeRole() INodeRole { return c.nodeRole }

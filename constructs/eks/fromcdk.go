@@ -47,6 +47,9 @@ type FromCDKProps struct {
 	// Version is the cluster's Kubernetes version, a literal. Nodegroups follow it. Required. Rolls those nodegroups.
 	// To go back, lower the nodegroups' Version first.
 	Version string
+	// Pins is the path of the file that `ekskit update` writes, as in ClusterProps. Default: no pins. A new pin
+	// updates its add-on in place, or rolls the groups that run its image.
+	Pins string
 	// AuthenticationMode is the cluster's authentication mode. Default: for awseks, the cluster's own setting, or else
 	// AuthConfigMap as in CDK; for awseksv2, AuthAPI. In place: it decides only whether access entries are created. A
 	// live cluster can only change toward AuthAPI.
@@ -96,7 +99,7 @@ func (p FromCDKProps) check(l *check.List) {
 
 func (p FromCDKProps) spec(r objects.Reader, family IPFamily, mode AuthenticationMode) *spec.CDKCluster {
 	identity := ImportProps{
-		Name: p.Name, Version: p.Version, IPFamily: family, AuthenticationMode: mode, AutoMode: p.AutoMode,
+		Name: p.Name, Version: p.Version, Pins: p.Pins, IPFamily: family, AuthenticationMode: mode, AutoMode: p.AutoMode,
 		PrefixDelegation: p.PrefixDelegation, CustomNetworking: p.CustomNetworking,
 	}
 	return &spec.CDKCluster{

@@ -9,12 +9,14 @@ import (
 	"github.com/ekskit/ekskit/constructs/internal/crossstack"
 	"github.com/ekskit/ekskit/constructs/internal/nodes"
 	"github.com/ekskit/ekskit/constructs/internal/objects"
+	"github.com/ekskit/ekskit/constructs/internal/pinned"
 	"github.com/ekskit/ekskit/internal/cdkapp"
 	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/contract"
 	"github.com/ekskit/ekskit/internal/facts"
 	"github.com/ekskit/ekskit/internal/machine"
 	"github.com/ekskit/ekskit/internal/osfamily"
+	"github.com/ekskit/ekskit/internal/pins"
 	"github.com/ekskit/ekskit/internal/rules"
 	"github.com/ekskit/ekskit/internal/spec"
 )
@@ -43,9 +45,17 @@ func newGroupBuilder(site cdkapp.Site, id string, cluster ICluster, group *spec.
 func (b *groupBuilder) machineCluster() machine.Cluster {
 	return machine.Cluster{
 		Env: b.site.Stack.Env, Name: b.cluster.Name(), Version: b.cluster.minor, IPv6: b.cluster.IPFamily() == IPv6, Join: b.join,
-		Addressing: b.cluster.identity.Addressing,
-		Base64:     func(text string) string { return *awscdk.Fn_Base64(&text) },
+		Addressing: b.cluster.identity.Addressing, HasPins: b.cluster.Pins() != "",
+		Base64: func(text string) string { return *awscdk.Fn_Base64(&text) },
 	}
+}
+
+// pin returns the pin of one of EKS's images, unless the group names its own release or image.
+func (b *groupBuilder) pin(user pins.User, image osfamily.Image) pinned.Pin {
+	if b.group.ReleaseVersion != "" || b.plan.OwnImage {
+		return pinned.Pin{}
+	}
+	return pinned.Image(b.site, b.cluster, user, image, b.plan.Version)
 }
 
 // join reads only what the family's bootstrap uses.

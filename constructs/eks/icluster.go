@@ -15,6 +15,8 @@ type ICluster interface {
 	Name() string
 	// Version is the control plane's Kubernetes version, as a literal.
 	Version() string
+	// Pins is the path of the file of pins as it was given, or "".
+	Pins() string
 	// IPFamily is the address family of pods and services.
 	IPFamily() IPFamily
 	// AuthenticationMode tells whether the cluster supports access entries.

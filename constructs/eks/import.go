@@ -19,6 +19,9 @@ type ImportProps struct {
 	// Version is the cluster's Kubernetes version, a literal. Required. Nodegroups follow this version, so raising it
 	// after the control plane's upgrade rolls their nodes.
 	Version string
+	// Pins is the path of the file that `ekskit update` writes, as in ClusterProps. An import does not inherit the
+	// cluster's. Default: no pins. A new pin updates its add-on in place, or rolls the groups that run its image.
+	Pins string
 	// IPFamily is the cluster's address family. Default: IPv4. In place: the roles that the library creates get another
 	// CNI policy. Rolls the AL2 groups with an ImageID.
 	IPFamily IPFamily
@@ -47,7 +50,7 @@ func (p ImportProps) check(l *check.List) { rules.StatedIdentity(l, p.spec()) }
 
 func (p ImportProps) spec() spec.ClusterIdentity {
 	return spec.ClusterIdentity{
-		Name: p.Name, Version: p.Version, IPFamily: string(p.IPFamily), AuthenticationMode: string(p.AuthenticationMode), AutoMode: p.AutoMode,
+		Name: p.Name, Version: p.Version, Pins: p.Pins, IPFamily: string(p.IPFamily), AuthenticationMode: string(p.AuthenticationMode), AutoMode: p.AutoMode,
 		Addressing: spec.Addressing{PrefixDelegation: p.PrefixDelegation, CustomNetworking: p.CustomNetworking},
 	}
 }

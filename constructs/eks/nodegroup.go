@@ -76,7 +76,7 @@ func (b *nodegroupBuilder) buildNodegroup(template spec.LaunchTemplate, subnets 
 		Subnets:        cdkapp.Union(subnets),
 		NodegroupName:  cdkapp.Optional(b.Name),
 		AmiType:        b.amiType(),
-		ReleaseVersion: cdkapp.Optional(b.ReleaseVersion),
+		ReleaseVersion: b.releaseVersion(),
 		CapacityType:   cdkapp.Optional(cmp.Or(Capacity(b.Capacity), OnDemand)),
 		LaunchTemplate: &awseksv2.CfnNodegroup_LaunchTemplateSpecificationProperty{Id: &template.ID, Version: cdkapp.Optional(template.Version)},
 		ScalingConfig:  scalingProperty(b.Scaling.Resolved()),

@@ -40,8 +40,9 @@ type NodegroupProps struct {
 	// Version is the nodes' Kubernetes version, a literal at most three minor versions behind the cluster's.
 	// Default: the cluster's, so that nodes follow its upgrades. Rolls.
 	Version string
-	// ReleaseVersion pins the image's release, such as 1.35.2-20260714. Default: the newest release when the group is
-	// created or upgraded. Rolls; removing ReleaseVersion may roll the nodes to the newest release.
+	// ReleaseVersion pins the image's release, such as 1.35.2-20260714. Default: its pin in the cluster's Pins, or else
+	// the newest release when the group is created or upgraded. Rolls; removing ReleaseVersion may roll the nodes to the
+	// newest release.
 	ReleaseVersion string
 	// ImageID is your own AMI, built from the EKS image of OS. The library writes the bootstrap user data.
 	// Default: EKS's image. A new id rolls the nodes; setting or clearing ImageID replaces the group.

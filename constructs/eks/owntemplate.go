@@ -1,14 +1,18 @@
 package eks
 
 import (
+	"cmp"
+
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 
 	"github.com/ekskit/ekskit/constructs/internal/objects"
+	"github.com/ekskit/ekskit/constructs/internal/pinned"
 	"github.com/ekskit/ekskit/internal/cdkapp"
 	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/facts"
 	"github.com/ekskit/ekskit/internal/machine"
 	"github.com/ekskit/ekskit/internal/osfamily"
+	"github.com/ekskit/ekskit/internal/pins"
 	"github.com/ekskit/ekskit/internal/rules"
 	"github.com/ekskit/ekskit/internal/spec"
 )
@@ -57,9 +61,38 @@ func (t *templateImage) Produce(awscdk.IResolveContext) *string {
 	return new(t.choose(t.template.ReadNow()).Type)
 }
 
+// templateChoosesImage reports whether the image is known only once the user's template is final.
+func (b *nodegroupBuilder) templateChoosesImage() bool {
+	return b.ownTemplate != nil && b.plan.Image.Type != "" && b.AMIType == "" && len(b.InstanceTypes) == 0
+}
+
 func (b *nodegroupBuilder) amiType() *string {
-	if b.ownTemplate != nil && b.plan.Image.Type != "" && b.AMIType == "" && len(b.InstanceTypes) == 0 {
+	if b.templateChoosesImage() {
 		return awscdk.Lazy_UncachedString(b.imageForTemplate(), nil)
 	}
 	return cdkapp.Optional(b.plan.Image.Type)
+}
+
+// templateRelease is the pin of a templateImage.
+type templateRelease struct {
+	builder *nodegroupBuilder
+	image   *templateImage
+}
+
+// Produce implements awscdk.IStringProducer.
+func (t *templateRelease) Produce(awscdk.IResolveContext) *string {
+	return cdkapp.Optional(t.pin().Value())
+}
+
+func (t *templateRelease) pin() pinned.Pin {
+	return t.builder.pin(pins.ForNodegroup, t.image.choose(t.image.template.ReadNow()))
+}
+
+func (b *nodegroupBuilder) releaseVersion() *string {
+	if b.ReleaseVersion == "" && b.cluster.Pins() != "" && b.templateChoosesImage() {
+		release := &templateRelease{b, b.imageForTemplate()}
+		b.site.OnceAllOrdered(func() { release.pin().Take() })
+		return awscdk.Lazy_UncachedString(release, nil)
+	}
+	return cdkapp.Optional(cmp.Or(b.ReleaseVersion, b.pin(pins.ForNodegroup, b.plan.Image).Take()))
 }

@@ -1,6 +1,7 @@
 package eks
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsautoscaling"
@@ -15,6 +16,7 @@ import (
 	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/facts"
 	"github.com/ekskit/ekskit/internal/machine"
+	"github.com/ekskit/ekskit/internal/pins"
 	"github.com/ekskit/ekskit/internal/rules"
 	"github.com/ekskit/ekskit/internal/spec"
 	"github.com/ekskit/ekskit/internal/text"
@@ -100,11 +102,12 @@ func (b *selfManagedBuilder) admission() *facts.Admission {
 
 // image never returns a value that CloudFormation could resolve to another image at a later deploy.
 func (b *selfManagedBuilder) image() string {
-	parameter := b.plan.Image.Parameter(b.plan.Version, token.Literal(b.ReleaseVersion))
+	release := cmp.Or(b.ReleaseVersion, b.pin(pins.ForSelfManaged, b.plan.Image).Take())
+	parameter := b.plan.Image.Parameter(b.plan.Version, token.Literal(release))
 	switch {
 	case b.ImageID != "":
 		return b.ImageID
-	case b.ReleaseVersion == "":
+	case release == "":
 		return machine.ResolvedAtLaunch + parameter
 	}
 	return crossstack.ReadParameter(b.site, parameter, "Image", "AWS::EC2::Image::Id")

@@ -47,8 +47,8 @@ type SelfManagedGroupProps struct {
 	// Version is the nodes' Kubernetes version. Default: the cluster's, so that nodes follow its upgrades. Rolls.
 	Version string
 	// ReleaseVersion pins the image's release, a literal such as 1.35.2-20260714 for Amazon Linux or 1.50.0 for
-	// Bottlerocket. Default: each node gets the newest release when it is launched, with a warning, because Auto
-	// Scaling may refuse to refresh such a group. Rolls.
+	// Bottlerocket. Default: its pin in the cluster's Pins. Without a pin, each node gets the newest release when it is
+	// launched, with a warning, because Auto Scaling may refuse to refresh such a group. Rolls.
 	ReleaseVersion string
 	// ImageID is your own AMI, built from the EKS image of OS: an id, or resolve:ssm: and a parameter's name.
 	// Default: EKS's image. Rolls.

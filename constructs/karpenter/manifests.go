@@ -82,6 +82,7 @@ func (m *manifests) text(i *controller.Installer) string {
 
 func (k *Karpenter) renderManifests(pl plan) {
 	for _, name := range check.SortedKeys(pl.spec.NodeClasses) {
+		takePin(&k.installer, name, pl.spec.NodeClasses[name])
 		k.manifests.classes = append(k.manifests.classes, classManifest(name, pl.spec.NodeClasses[name], pl.machines[name], k.installer.Cluster.Name(), k.profileName))
 	}
 	if k.installer.Cluster.PrefixDelegation() {

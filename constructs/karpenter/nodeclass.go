@@ -4,11 +4,16 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/ekskit/ekskit/constructs/eks"
+	"github.com/ekskit/ekskit/constructs/internal/controller"
+	"github.com/ekskit/ekskit/constructs/internal/pinned"
 	"github.com/ekskit/ekskit/internal/check"
+	"github.com/ekskit/ekskit/internal/kube"
 	"github.com/ekskit/ekskit/internal/machine"
 	"github.com/ekskit/ekskit/internal/osfamily"
+	"github.com/ekskit/ekskit/internal/pins"
 	"github.com/ekskit/ekskit/internal/spec"
 	"github.com/ekskit/ekskit/internal/text"
 	"github.com/ekskit/ekskit/internal/values"
@@ -18,7 +23,8 @@ import (
 // cluster security group, encrypted gp3 disks and IMDSv2. "Rolls" means that Karpenter replaces the nodes as drifted.
 type NodeClass struct {
 	// ImageAlias is an alias of EKS's images: al2023, al2, bottlerocket or windows2022, then @ and a release such as
-	// v20260714. Required. Rolls; with @latest, the nodes also roll whenever AWS publishes an image.
+	// v20260714, or @pinned for the release in the cluster's Pins. Required. Rolls; with @latest, the nodes also roll
+	// whenever AWS publishes an image.
 	ImageAlias string
 	// ImageIDs uses your own AMIs instead. ImageAlias then only names their family, with no @. Default: none. Rolls.
 	ImageIDs []string
@@ -54,6 +60,20 @@ func (c NodeClass) spec(l *check.List) *spec.NodeClass {
 		},
 		ImageAlias: c.ImageAlias, ImageIDs: c.ImageIDs, SubnetIDs: c.SubnetIDs, UserData: c.UserData, Overrides: readSpec(l, c.Spec),
 	}
+}
+
+// takePin puts the pinned release in the place of @pinned. Without a pin the class gets the newest, as a group does.
+func takePin(i *controller.Installer, name string, c *spec.NodeClass) {
+	if !c.WantsPin() || i.Cluster.Pins() == "" {
+		return
+	}
+	image, release := osfamily.PlainImage(machine.AliasOf(c).OS), "latest"
+	pin := pinned.Image(i.Site, i.Cluster, pins.ForKarpenter, image, kube.ParseMinor(i.Cluster.Version()))
+	if value := pin.Part(check.Key("NodeClasses", name)).Take(); value != "" {
+		release = image.AliasRelease(value)
+	}
+	family, _, _ := strings.Cut(c.ImageAlias, "@")
+	c.ImageAlias = family + "@" + release
 }
 
 type selector struct {

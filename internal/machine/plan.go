@@ -53,6 +53,7 @@ type Cluster struct {
 	Version    kube.Minor
 	IPv6       bool
 	Addressing spec.Addressing
+	HasPins    bool
 	// Join is asked only for an image of the user's own.
 	Join func(*osfamily.Family) osfamily.Join
 	// Base64 encodes text at deploy time.

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/ekskit/ekskit/internal/catalog"
@@ -57,21 +56,19 @@ func checkAddonRoles(l *check.List, a *spec.Addon) {
 	checkDistinct(l, "PodIdentities", accounts)
 }
 
-var addonVersionPattern = regexp.MustCompile(`^v(\d+\.\d+)\.\d+-[0-9A-Za-z]+(\.[0-9A-Za-z]+)+$`)
-
 // isAddonBefore compares an add-on's version with one such as 1.2.3. It is false for what it cannot read.
 func isAddonBefore(version, least string) bool {
-	return addonVersionPattern.MatchString(version) && catalog.ParseRelease(version).Before(least)
+	return spec.AddonVersion.MatchString(version) && catalog.ParseRelease(version).Before(least)
 }
 
 var _ = addonRules.Add(check.Addons.Error("addon-version", "Not like `v1.2.3-eksbuild.4`"), func(r check.Reporter, a *spec.Addon) {
-	if token.Literal(a.Version) != "" && !addonVersionPattern.MatchString(a.Version) {
+	if token.Literal(a.Version) != "" && !spec.AddonVersion.MatchString(a.Version) {
 		r.Report("Version", "%q is not an add-on version. Give a whole one, such as v1.12.4-eksbuild.1, from `aws eks describe-addon-versions`.", a.Version)
 	}
 })
 
 var _ = addonRules.Add(check.Addons.Warning("addon-version-skew", "kube-proxy ahead of the control plane, or over three minors behind"), func(r check.Reporter, a *spec.Addon) {
-	match, limit, cluster := addonVersionPattern.FindStringSubmatch(a.Version), catalog.Find(a.Name).MaxMinorsBehind, a.ClusterVersion
+	match, limit, cluster := spec.AddonVersion.FindStringSubmatch(a.Version), catalog.Find(a.Name).MaxMinorsBehind, a.ClusterVersion
 	if match == nil || limit == 0 || cluster == 0 {
 		return
 	}

@@ -55,6 +55,7 @@ func ClusterIdentity(l *check.List, i spec.ClusterIdentity) {
 		l.Report(clusterName, "Name", "EKS refuses %q. Use 1 to 100 letters, digits, '-' and '_', beginning with a letter or digit.", i.Name)
 	}
 	checkVersion(l, "Version", i.Version)
+	check.Literal(l, "Pins", i.Pins)
 	check.OneOf(l, "IPFamily", i.IPFamily, spec.IPv4, spec.IPv6)
 	check.OneOf(l, "AuthenticationMode", i.AuthenticationMode, spec.AuthAPI, spec.AuthAPIAndConfigMap, spec.AuthConfigMap)
 	check.Exclusive(l, "AutoMode", i.AutoMode, "CONFIG_MAP authentication, since Auto Mode needs access entries", i.AuthenticationMode == spec.AuthConfigMap)

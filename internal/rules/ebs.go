@@ -18,7 +18,7 @@ func EBS(l *check.List, e spec.EBS) {
 	check.Exclusive(l, "NoDefaultClass", e.NoDefaultClass, "Kubectl or DefaultClassKeyArn, which are for the class", e.HasKubectl || e.KeyArn != "")
 	check.Exclusive(l, "Kubectl", e.HasKubectl, "defaultStorageClass in Addon.Configuration, which is a second default class", e.AsksForOwnClass)
 	if !e.NoDefaultClass && !e.HasKubectl && isAddonBefore(e.Version, "1.31.0") {
-		l.Report(check.ConflictingProps, "Addon.Version", "the add-on %s has no setting for a default class. Use v1.31.0 or later, or set Kubectl or NoDefaultClass.", e.Version)
+		ForVersion(l, e.Pinned).Report(check.ConflictingProps, "Addon.Version", "the add-on %s has no setting for a default class. Use v1.31.0 or later, or set Kubectl or NoDefaultClass.", e.Version)
 	}
 	ebsRules.Run(l, e)
 }

@@ -13,6 +13,8 @@ import (
 
 var nodeClassImage = check.Karpenter.Error("node-class-image", "An `ImageAlias` in the wrong form")
 
+var pinsNotSet = check.Karpenter.Warning("pins-not-set", "An `ImageAlias` that ends in `@pinned`, on a cluster without `Pins`")
+
 func checkNodeClass(l *check.List, name string, k installation) *machine.Plan {
 	c := k.NodeClasses[name]
 	checkManifestName(l, name)
@@ -21,6 +23,9 @@ func checkNodeClass(l *check.List, name string, k installation) *machine.Plan {
 	checkClassNetwork(l, c)
 	check.OneOf(l, "IMDS", c.IMDS, spec.IMDSHostOnly, spec.IMDSPods)
 	checkOverrides(l, c.Overrides, k.release.NodeClassShape(), "Karpenter")
+	if c.WantsPin() && k.Cluster.Version != "" && k.Cluster.Pins == "" {
+		l.Report(pinsNotSet, "ImageAlias", "%s takes its release from the cluster's Pins, which is not set, so Karpenter would find no image. Set Pins, or name a release.", c.ImageAlias)
+	}
 
 	plan := machine.ForNodeClass(l, c, machine.Cluster{Env: k.Env, Name: k.Cluster.Name, Version: k.cluster, IPv6: k.Cluster.IPFamily == spec.IPv6, Addressing: k.Cluster.Addressing})
 	Machine(l, plan)
@@ -46,7 +51,7 @@ func checkImageAlias(r check.Reporter, c *spec.NodeClass) {
 	case len(c.ImageIDs) > 0 && pinned:
 		r.Report("ImageAlias", "%q picks a release, and ImageIDs already picks the images. Write %s alone.", c.ImageAlias, name)
 	case len(c.ImageIDs) == 0 && release == "":
-		r.Report("ImageAlias", "%q picks no release. Add one after an @, or @latest.", c.ImageAlias)
+		r.Report("ImageAlias", "%q picks no release. Add one after an @, @latest, or @pinned for the cluster's Pins.", c.ImageAlias)
 	case osfamily.Image{OS: alias.OS}.Family() == osfamily.Windows && pinned && release != "latest":
 		r.Report("ImageAlias", "Karpenter takes no release for Windows. Write %s@latest.", name)
 	}

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 	"slices"
@@ -26,7 +27,7 @@ func checkPodNetwork(l *check.List, c *spec.Cluster) {
 	if !p.IsSet() {
 		return
 	}
-	if version := c.CoreAddons.VpcCNI.Version; p.NetworkPolicy && isAddonBefore(version, "1.14.0") {
+	if version := cmp.Or(c.CoreAddons.VpcCNI.Version, c.PinnedCNI); p.NetworkPolicy && isAddonBefore(version, "1.14.0") {
 		in.Report(check.SettingsDoubtful, "NetworkPolicy", "the VPC CNI is pinned to %s, and enforces policies only from 1.14. Upgrade it first.", version)
 	}
 	check.Exclusive(l, "PodNetwork", true, "disabling CoreAddons.VpcCNI, which holds its settings", c.CoreAddons.VpcCNI.Disabled)

@@ -174,8 +174,9 @@ var _ = selfManagedRules.Add(check.SelfManaged.Warning("image-resolved-at-launch
 	case g.ImageID != "" || parameter == "" || g.plan.Version == 0:
 	case g.plan.Image.Family() == osfamily.Windows:
 		r.Report("ImageID", "is not set, so %s Set it to the value of the SSM parameter %s, or set Refresh.Disabled.", cause, parameter)
+	case g.plan.Cluster.HasPins: // a missing pin has a warning of its own
 	default:
-		parameter = strings.NewReplacer("/recommended/image_id", "/recommended/release_version", "/latest/image_id", "/latest/image_version").Replace(parameter)
+		parameter = g.plan.Image.ReleaseParameter(g.plan.Version)
 		r.Report("ReleaseVersion", "is not set, so %s Set it to the value of the SSM parameter %s, or set Refresh.Disabled.", cause, parameter)
 	}
 })

@@ -2,12 +2,16 @@ package spec
 
 import (
 	"cmp"
+	"regexp"
 
 	"github.com/ekskit/ekskit/internal/catalog"
 	"github.com/ekskit/ekskit/internal/kube"
 	"github.com/ekskit/ekskit/internal/values"
 	"github.com/ekskit/ekskit/internal/yamldoc"
 )
+
+// AddonVersion matches a version such as v1.12.4-eksbuild.1, and captures its major and minor.
+var AddonVersion = regexp.MustCompile(`^v(\d+\.\d+)\.\d+-[0-9A-Za-z]+(\.[0-9A-Za-z]+)+$`)
 
 // Addon is an EKS add-on.
 type Addon struct {
@@ -46,6 +50,8 @@ type EBS struct {
 	Env                                                 Env
 	KeyArn, Version                                     string
 	NoDefaultClass, HasKubectl, GitOps, OnlyThisCluster bool
+	// Pinned is set when Version is a pin.
+	Pinned bool
 	// AsksForOwnClass is set when the configuration turns on the add-on's own default class.
 	AsksForOwnClass bool
 }

@@ -34,6 +34,8 @@ var LogTypes = []string{"api", "audit", "authenticator", "controllerManager", "s
 type ClusterIdentity struct {
 	Name, Version, IPFamily, AuthenticationMode string
 	AutoMode                                    bool
+	// Pins is the path of the file of pins, or "".
+	Pins string
 	Addressing
 }
 
@@ -48,6 +50,8 @@ type Cluster struct {
 	Env Env
 	// InApp is false when props are validated alone.
 	InApp bool
+	// PinnedCNI is the pin of the VPC CNI, or "".
+	PinnedCNI string
 
 	NewVpc         NewVpc
 	VpcID, VpcCIDR string

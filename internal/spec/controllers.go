@@ -50,6 +50,11 @@ type NodeClass struct {
 	Overrides values.Tree
 }
 
+// WantsPin reports whether the class takes the release of its images from the cluster's pins.
+func (c *NodeClass) WantsPin() bool {
+	return strings.HasSuffix(c.ImageAlias, "@pinned") && !values.Has(c.Overrides, "amiSelectorTerms")
+}
+
 // HasOwnRole reports whether the nodes run under another role than Karpenter's node role.
 func (c *NodeClass) HasOwnRole() bool {
 	return values.Has(c.Overrides, "instanceProfile") || values.Has(c.Overrides, "role")

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ekskit/ekskit/constructs/eks"
 	"github.com/ekskit/ekskit/internal/catalog"
+	"github.com/ekskit/ekskit/internal/pins"
 	"github.com/ekskit/ekskit/internal/rules"
 	"github.com/ekskit/ekskit/internal/values"
 	"github.com/ekskit/ekskit/internal/yamldoc"
@@ -106,6 +107,8 @@ func (a *addonReader) readVersion(name string, f field) string {
 	whole := lookUp(a.reader, "AddonVersions", a.options.AddonVersions, name)
 	const command = "`aws eks describe-addon-versions --addon-name %.100[1]s --kubernetes-version %[2]s` lists them."
 	switch version := a.platform.Cluster.Version; {
+	case written == "latest" && whole == "" && a.options.Pins != "":
+		a.differs(f, "latest is not looked up, so the add-on gets its pin. Remove this, and run `%s -latest` for the newest version.", pins.Command)
 	case written == "latest" && whole == "":
 		a.differs(f, "latest is not looked up, so the add-on gets EKS's default version. Pin one here, or as Options.AddonVersions[%.100[1]q]. "+command, name, version)
 	case written == "" || written == "latest":

@@ -36,6 +36,7 @@ var regionPattern = regexp.MustCompile(`^[a-z]+(-[a-z]+)+-\d+$`)
 func (r *reader) readMetadata() {
 	metadata, cluster := r.root.Get("metadata").Object(), &r.platform.Cluster
 	cluster.Name, cluster.ForceUpgrade = metadata.Get("name").Text(), metadata.Get("forceUpdateVersion").Bool(false)
+	cluster.Pins = r.options.Pins
 
 	region := metadata.Get("region")
 	if !regionPattern.MatchString(region.Text()) {

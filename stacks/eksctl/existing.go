@@ -82,7 +82,7 @@ func (n *NodegroupsConfig) NewStacks(scope constructs.Construct, cluster eks.ICl
 func (r *reader) attributes() eks.ClusterAttributes {
 	c := r.platform.Cluster
 	return eks.ClusterAttributes{
-		Name: c.Name, Version: c.Version, IPFamily: c.IPFamily, AuthenticationMode: c.AuthenticationMode,
+		Name: c.Name, Version: c.Version, Pins: c.Pins, IPFamily: c.IPFamily, AuthenticationMode: c.AuthenticationMode,
 		VpcID: c.VpcID, PrivateSubnets: c.PrivateSubnets, PublicSubnets: c.PublicSubnets, ServiceCIDR: c.ServiceCIDR,
 	}
 }

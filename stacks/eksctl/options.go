@@ -17,6 +17,9 @@ type Options struct {
 	Kubectl *kubectl.Props
 	// Match chooses eksctl's behavior where the default differs from it.
 	Match Match
+	// Pins is eks.ClusterProps.Pins, for the add-ons and groups to which the file gives no version or release. With
+	// ReadNodegroups it goes into Cluster, and an import needs its own. Default: no pins.
+	Pins string
 	// FargateProfiles has ReadNodegroups apply the profiles of a file that has groups too. Default: as in `eksctl create
 	// nodegroup`, only the groups are applied.
 	FargateProfiles bool

@@ -151,7 +151,7 @@ func TestEveryStringPropTakesAPlaceholder(t *testing.T) {
 	newCluster := func(s awscdk.Stack, p *eks.ClusterProps) { use(s, eks.NewCluster(s, "Cluster", p)) }
 	tryEach(test, func() eks.ClusterProps {
 		return eks.ClusterProps{
-			Name: "prod", Version: "1.35", IPFamily: eks.IPv4, ServiceCIDR: "172.24.0.0/16",
+			Name: "prod", Version: "1.35", Pins: "ekskit.pins.json", IPFamily: eks.IPv4, ServiceCIDR: "172.24.0.0/16",
 			NewVpc: eks.VpcProps{CIDR: "10.8.0.0/16", Zones: list{"eu-west-1a", "eu-west-1b"}, NAT: eks.NATSingle},
 		}
 	}, newCluster)
@@ -186,7 +186,7 @@ func TestEveryStringPropTakesAPlaceholder(t *testing.T) {
 		assert.NotEmpty(t, karpenter.NewAutoModePools(s, "Pools", eks.NewCluster(s, "Cluster", p), new(poolsNamed("a"))).Manifests())
 	})
 	tryEach(test, func() eks.ImportProps {
-		return eks.ImportProps{Name: "prod", Version: "1.35", IPFamily: eks.IPv6, AuthenticationMode: eks.AuthAPI}
+		return eks.ImportProps{Name: "prod", Version: "1.35", Pins: "ekskit.pins.json", IPFamily: eks.IPv6, AuthenticationMode: eks.AuthAPI}
 	}, func(s awscdk.Stack, p *eks.ImportProps) {
 		prod(st.Stack(awscdk.Stage_Of(s), "cluster"), func(p *eks.ClusterProps) { p.IPFamily = eks.IPv6 })
 		use(s, eks.ImportCluster(s, "Cluster", p))
@@ -196,11 +196,11 @@ func TestEveryStringPropTakesAPlaceholder(t *testing.T) {
 			Name: "prod", Version: "1.35", IPFamily: eks.IPv6, AuthenticationMode: eks.AuthAPI, NodeRoleArn: pathedRole,
 			PrivateSubnets: subnets(), PublicSubnets: subnets()[:1], VpcID: vpcID, SecurityGroupID: groupID,
 			Endpoint: "https://example.com", CertificateAuthority: "Q0E=", ServiceCIDR: "fd00::/108", OIDCIssuer: "https://example.com/id/1",
-			VpcCIDR: "10.8.0.0/16",
+			VpcCIDR: "10.8.0.0/16", Pins: "ekskit.pins.json",
 		}
 	}, func(s awscdk.Stack, p *eks.ClusterAttributes) { use(s, eks.ClusterFromAttributes(s, "Cluster", p)) })
 	tryEach(test, func() eks.FromCDKProps {
-		return eks.FromCDKProps{Name: "prod", Version: "1.35", AuthenticationMode: eks.AuthAPI, ServiceCIDR: "172.20.0.0/16", PrivateSubnets: subnets()[:1], PublicSubnets: subnets()[1:]}
+		return eks.FromCDKProps{Name: "prod", Version: "1.35", Pins: "ekskit.pins.json", AuthenticationMode: eks.AuthAPI, ServiceCIDR: "172.20.0.0/16", PrivateSubnets: subnets()[:1], PublicSubnets: subnets()[1:]}
 	}, func(s awscdk.Stack, p *eks.FromCDKProps) { use(s, eks.ClusterFromCDK(s, "Cluster", v2Cluster(s), p)) })
 
 	for _, valid := range []func() props{

@@ -100,7 +100,7 @@ func New(construct, scope constructs.Construct, id string, cluster eks.ICluster,
 func (i *Installer) Spec() spec.Controller {
 	c := i.Cluster
 	return spec.Controller{Env: i.Site.Stack.Env, Cluster: spec.ClusterIdentity{
-		Name: c.Name(), Version: c.Version(), IPFamily: string(c.IPFamily()), AuthenticationMode: string(c.AuthenticationMode()), AutoMode: c.AutoMode(),
+		Name: c.Name(), Version: c.Version(), Pins: c.Pins(), IPFamily: string(c.IPFamily()), AuthenticationMode: string(c.AuthenticationMode()), AutoMode: c.AutoMode(),
 		Addressing: spec.Addressing{PrefixDelegation: c.PrefixDelegation(), CustomNetworking: c.CustomNetworking()},
 	}}
 }

@@ -56,7 +56,7 @@ func Define(app awscdk.App) error {
 	teams(app)
 	addonControllers(app)
 	nodeOptions(app)
-	return errors.Join(fromFile(app), chartsAndManifests(app), fromMatchedFile(app))
+	return errors.Join(fromFile(app), chartsAndManifests(app), fromMatchedFile(app), pinnedVersions(app))
 }
 
 func newStack(app awscdk.App, id string) awscdk.Stack {

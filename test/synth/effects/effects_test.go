@@ -28,7 +28,7 @@ func TestMain(m *testing.M) {
 
 var edits = slices.Concat(
 	clusterEdits, networkEdits, importEdits, nodegroupEdits, selfManagedEdits, fargateEdits, autoModeEdits, roleEdits, workloadEdits,
-	controllerEdits, addonEdits, kubectlEdits, stackEdits,
+	controllerEdits, addonEdits, kubectlEdits, stackEdits, pinEdits,
 )
 
 func TestEveryStatedEffectHasACase(t *testing.T) {
