@@ -53,7 +53,7 @@ func (s streams) print(text string) error {
 var errUsage = errors.New("wrong number of arguments")
 
 func commands() []command {
-	return []command{planCommand, changesCommand, explainCommand, policyCommand, versionCommand, helpCommand()}
+	return []command{planCommand, updateCommand, changesCommand, explainCommand, policyCommand, versionCommand, helpCommand()}
 }
 
 func main() { os.Exit(run(context.Background(), os.Args[1:], streams{os.Stdout, os.Stderr})) }

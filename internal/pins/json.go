@@ -27,12 +27,21 @@ func parseJSON(source string) (node, error) {
 		return node{}, node{line: p.lineAt(marker[0])}.errorf("a merge left its conflict markers here. Keep the newer version of each pin, remove the markers, and %s.", runAgain)
 	}
 	if syntax, isBroken := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(source), new(json.RawMessage))); isBroken {
-		if before := strings.TrimSpace(source[:syntax.Offset-1]); strings.HasSuffix(before, ",") && source[syntax.Offset-1] == '}' {
-			return node{}, node{line: p.lineAt(len(before))}.errorf("a comma follows the last entry, which JSON does not allow. Remove the comma.")
-		}
-		return node{}, node{line: p.lineAt(int(syntax.Offset) - 1)}.errorf("this is not JSON: %v. Correct it, or restore the file from version control.", syntax)
+		return node{}, p.explain(syntax)
 	}
 	return p.value(""), nil
+}
+
+// explain has words of its own for what editing by hand leaves.
+func (p *parser) explain(syntax *json.SyntaxError) error {
+	at := int(syntax.Offset) - 1
+	switch before := strings.TrimRight(p.source[:at], " \t\n"); {
+	case p.source[at] == '}' && strings.HasSuffix(before, ","):
+		return node{line: p.lineAt(len(before))}.errorf("a comma follows the last entry, which JSON does not allow. Remove the comma.")
+	case p.source[at] == '/' || p.source[at] == '#':
+		return node{line: p.lineAt(at)}.errorf("JSON has no comments. Remove this one.")
+	}
+	return node{line: p.lineAt(at)}.errorf("this is not JSON: %v. Correct it, or restore the file from version control.", syntax)
 }
 
 // parser walks valid JSON.

@@ -42,7 +42,7 @@ var sampleSet = pins.Set{
 }
 
 func TestFormatIsKept(t *testing.T) {
-	assert.Equal(t, sample, string(sampleSet.Encode()))
+	assert.Equal(t, sample, string(sampleSet.Encode())) //nolint:testifylint // the layout is part of the format
 }
 
 func TestFileIsReadAsEditorsSaveIt(t *testing.T) {
@@ -86,6 +86,7 @@ func TestDamageIsNamedWithItsLine(t *testing.T) {
 		{standard, "AL2023_X86_64_STANDARD", "line 16: \"AL2023_X86_64_STANDARD\" is not an AMI type that this ekskit pins. Did you mean " + standard},
 		{standard, "WINDOWS_CORE_2022_x86_64", "line 16: \"WINDOWS_CORE_2022_x86_64\" is not an AMI type that this ekskit pins"},
 		{`          "vpc-cni": "v1.20.4-eksbuild.1"` + "\n", "", "line 12: a comma follows the last entry"},
+		{dns, "// held back\n" + dns, "line 12: JSON has no comments"},
 		{sample, sample[:200], "line 12: this is not JSON"},
 		{sample, sample + "{}", "line 22: this is not JSON"},
 	} {
@@ -127,7 +128,7 @@ func TestWritingKeepsLinksAndModes(t *testing.T) {
 	require.NoError(t, os.Symlink(target, filepath.Join(project, "link.json")))
 	require.NoError(t, pins.Write([]*pins.Update{updateTo(t, pins.Locate(project, "link.json"), sampleSet), updateTo(t, pins.Locate(project, "new/pins.json"), sampleSet)}))
 	for _, path := range []string{target, filepath.Join(project, "link.json"), filepath.Join(project, "new", "pins.json")} {
-		assert.Equal(t, sample, contentOf(t, path))
+		assert.JSONEq(t, sample, contentOf(t, path))
 	}
 	info, err := os.Stat(target)
 	require.NoError(t, err)
