@@ -61,10 +61,11 @@ cfnspec: $(PYTHON_TOOLS)
 baseline:
 	UPDATE_BASELINE=1 go test -C test/release -count=1 -run 'TestAPIKeepsItsBaseline|TestLibraryUpgradeAlone' .
 
-bench:
+bench: $(CDK) $(PYTHON_TOOLS)
 	go run -C test/synth ./bench $(BENCH_FLAGS)
 	JSII_NODE=node go test -run '^$$' -bench . -count 5 ./internal/values
 	JSII_NODE=node go test -C test/synth -run '^$$' -bench . -count 5 . ./bench ./changes ./eksctl
+	go test -C test/e2e -run '^$$' -bench . -benchtime 3x -timeout 30m .
 
 lint: $(GOLANGCI_LINT)
 	@unformatted=$$(git ls-files -co --exclude-standard '*.go' | xargs gofmt -l) && test -z "$$unformatted" || { echo "gofmt: $$unformatted"; exit 1; }

@@ -65,6 +65,11 @@ func (c cloud) setInsights(cluster string, insights ...insight) {
 	put(c, "insights/"+cluster, append([]insight{}, insights...))
 }
 
+func (c cloud) setQuota(service, code string, value int) {
+	c.t.Helper()
+	put(c, "quotas/"+service+"/"+code, value)
+}
+
 // under runs a step with some faults, and returns the calls that the emulator got meanwhile.
 func (c cloud) under(f faults, step func()) (calls []loggedCall) {
 	c.t.Helper()

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"log"
 	"strconv"
@@ -33,6 +34,7 @@ var scenarios = map[string]func(settings){
 	"grants": grants, "controller-grants": controllerGrants, "lookups": lookups, "network": network, "edits": edits,
 	"compute": compute, "automode": autoMode, "rarities": rarities, "eksctl": eksctlFiles,
 	"isolated": isolated, "published": published, "tenant": tenant, "podroles": podRoles, "installs": installs,
+	"plans": plans, "fleets": fleets,
 }
 
 func platform(s settings) {
@@ -57,7 +59,9 @@ func team(s settings) {
 	eks.NewNodePolicy(stack, "Policy", cluster, &eks.NodePolicyProps{
 		InlinePolicies: map[string]string{"read": `{"Effect": "Allow", "Action": "s3:GetObject", "Resource": "arn:aws:s3:::input/*"}`},
 	})
-	eks.NewNodegroup(stack, "custom", cluster, &eks.NodegroupProps{ImageID: "ami-0123456789abcdef0", NodeRole: eks.NewNodeRole(stack, "Role", cluster, nil)})
+	eks.NewNodegroup(stack, "custom", cluster, &eks.NodegroupProps{
+		ImageID: cmp.Or(s.text("image"), "ami-0123456789abcdef0"), NodeRole: eks.NewNodeRole(stack, "Role", cluster, nil),
+	})
 }
 
 // grants has every policy document that the library writes for current releases.

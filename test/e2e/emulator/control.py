@@ -8,6 +8,7 @@ from moto.core import DEFAULT_ACCOUNT_ID
 from moto.eks.exceptions import EKSError
 from werkzeug import Request, Response
 
+import cbor
 import insights
 import quotas
 from faults import Faults, Gate
@@ -40,7 +41,7 @@ def around(moto: Callable) -> Callable:
     def application(environ: dict, start_response: Callable):
         request = Request(environ)
         if not request.path.startswith(PREFIX):
-            return gate.serve(request)(environ, start_response)
+            return cbor.translate(request, gate.serve)(environ, start_response)
         try:
             answer = Response(json.dumps(command(gate, request)) + "\n", content_type="application/json")
         except (AttributeError, EKSError, TypeError, ValueError) as mistake:

@@ -51,6 +51,15 @@ def list_access_entries(call: EKSResponse) -> ActionResult:
     return page(call, "accessEntries", sorted(entries_of(call)))
 
 
+def list_nodegroups(call: EKSResponse) -> ActionResult:
+    """moto's own answers 500 for a cluster that does not exist, as does its list of Fargate profiles."""
+    return page(call, "nodegroups", sorted(cluster_of(call).nodegroups))
+
+
+def list_fargate_profiles(call: EKSResponse) -> ActionResult:
+    return page(call, "fargateProfileNames", sorted(cluster_of(call).fargate_profiles))
+
+
 def list_addons(call: EKSResponse) -> ActionResult:
     return page(call, "addons", sorted(cluster_of(call).addons))
 
@@ -97,5 +106,6 @@ def install() -> None:
     EKSBackend.create_cluster = lambda backend, *args, **kwargs: equip(create(backend, *args, **kwargs), backend)
     EKSBackend.update_nodegroup_config = update_nodegroup_config
     eks_routes.add(
-        create_access_entry, describe_access_entry, delete_access_entry, list_access_entries, list_addons, describe_addon, list_pod_identity_associations,
+        create_access_entry, describe_access_entry, delete_access_entry, list_access_entries,
+        list_nodegroups, list_fargate_profiles, list_addons, describe_addon, list_pod_identity_associations,
     )
