@@ -43,7 +43,7 @@ test-synth:
 
 test-others:
 	go test -timeout 30m ./...
-	go test -C test/synth -count=1 -timeout 30m ./bench ./changes ./checks/... ./effects ./eksctl ./pins
+	go test -C test/synth -count=1 -timeout 30m ./bench ./changes ./checks/... ./command ./effects ./eksctl ./pins
 
 snapshots:
 	UPDATE_SNAPSHOTS=1 go test ./internal/... ./test/reference

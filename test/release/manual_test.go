@@ -65,7 +65,9 @@ func snippets(t *testing.T) map[string][]string {
 	t.Helper()
 	found := map[string][]string{}
 	for path, page := range pages(t) {
-		found[path] = codeBlocks("go", page)
+		if filepath.Base(path) != "tutorial.md" { // whose files need each other, and which test/e2e runs
+			found[path] = codeBlocks("go", page)
+		}
 	}
 	for _, p := range public(t) {
 		for _, file := range p.Syntax {
