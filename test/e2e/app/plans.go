@@ -88,6 +88,7 @@ func newcomer(s settings) {
 
 	guest := awscdk.NewStack(s.app, new("guest"), nil)
 	existing := eks.ImportCluster(guest, "Cluster", &eks.ImportProps{Name: "e2e_prod", Version: "1.35"})
+	eks.NewNodegroup(guest, "Public", existing, &eks.NodegroupProps{Subnets: eks.SubnetSelection{Public: true}}) // this one is sound
 	eks.NewAddon(guest, "Dns", existing, &eks.AddonProps{Name: "coredns"})
 	awsiam.NewPolicy(guest, new("More"), &awsiam.PolicyProps{
 		Roles: &[]awsiam.IRole{awsiam.Role_FromRoleName(guest, new("Ops"), new("Ops"), nil)}, Statements: harmless(),

@@ -1,5 +1,7 @@
 """The parts of a VPC that moto's CloudFormation lacks, or never deletes."""
 
+from moto.ec2.models.subnets import Subnet
+
 from base import Fixed, Resource, as_map
 
 
@@ -43,3 +45,14 @@ class Endpoint(Fixed):
 
     def delete(self, account: str, region: str) -> None:
         self.ec2.delete_vpc_endpoints([self.physical_resource_id])
+
+
+def install() -> None:
+    stock = Subnet.create_from_cloudformation_json
+
+    def create_subnet(name: str, resource: dict, *args, **kwargs) -> Subnet:
+        subnet = stock(name, resource, *args, **kwargs)
+        subnet.map_public_ip_on_launch = resource["Properties"].get("MapPublicIpOnLaunch") in (True, "true")
+        return subnet
+
+    Subnet.create_from_cloudformation_json = staticmethod(create_subnet)

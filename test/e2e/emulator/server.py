@@ -19,6 +19,7 @@ import eks_api
 import functions
 import images
 import insights
+import network
 import quotas
 import resources
 import stacks
@@ -26,7 +27,7 @@ import stacks_api
 
 if __name__ == "__main__":
     logging.getLogger("werkzeug").setLevel(logging.ERROR)
-    for part in catalogue_api, deletions, eks_api, functions, images, insights, quotas, resources, stacks, stacks_api:
+    for part in catalogue_api, deletions, eks_api, functions, images, insights, network, quotas, resources, stacks, stacks_api:
         part.install()
     os.environ["MOTO_PORT"] = sys.argv[1]
     run_simple("127.0.0.1", int(sys.argv[1]), control.around(DomainDispatcherApplication(create_backend_app)), threaded=True)
