@@ -28,11 +28,11 @@ synth: $(CDK)
 	$(CDK) --no-notices synth --quiet
 
 # The examples' tests are written as a user's would be, so they get the faster Node from here.
-test: export JSII_NODE ?= $(CURDIR)/test/internal/synthtest/fastnode.js
+test: export JSII_NODE ?= $(CURDIR)/test/synth/internal/synthtest/fastnode.js
 
 # jsii cannot run tests in parallel, so the slowest get a process of their own, beside the rest. All share one validator.
 test:
-	node test/internal/synthtest/validator.js $(MAKE) --no-print-directory --keep-going --jobs 2 test-slowest test-synth test-others
+	node test/synth/internal/synthtest/validator.js $(MAKE) --no-print-directory --keep-going --jobs 2 test-slowest test-synth test-others
 
 test-slowest:
 	go test -C test/synth -count=1 -timeout 30m -run '$(SLOWEST_TESTS)' .
@@ -43,28 +43,27 @@ test-synth:
 
 test-others:
 	go test -timeout 30m ./...
-	go test -C test/synth -count=1 -timeout 30m ./bench ./changes ./checks/... ./command ./effects ./eksctl ./pins
+	go test -C test/synth -count=1 -timeout 30m ./bench ./changes ./checks/... ./command ./effects ./eksctl ./pins ./reference ./unit/...
 
 snapshots:
-	UPDATE_SNAPSHOTS=1 go test ./internal/... ./test/reference
+	UPDATE_SNAPSHOTS=1 go test -C test/synth ./unit/osfamily ./reference
 	UPDATE_SNAPSHOTS=1 go test -v ./examples/...
 
 e2e: $(CDK) $(PYTHON_TOOLS) $(SIMULATOR) $(KUBECTL_LAYER) $(KUBERNETES) $(KUBECTL) $(HELM_3) $(HELM_4)
-	node test/internal/synthtest/validator.js go test -C test/e2e -count=1 -timeout 30m ./...
+	node test/synth/internal/synthtest/validator.js go test -C test/e2e -count=1 -timeout 30m ./...
 
 release-checks: $(CDK)
 	go test -C test/release -count=1 -timeout 30m ./...
 
 cfnspec: $(PYTHON_TOOLS)
-	.tools/python/bin/python internal/cfnspec/generate.py > internal/cfnspec/types.tsv
+	.tools/python/bin/python test/e2e/generators/generate.py > internal/cfnspec/types.tsv
 
 baseline:
 	UPDATE_BASELINE=1 go test -C test/release -count=1 -run 'TestAPIKeepsItsBaseline|TestLibraryUpgradeAlone' .
 
 bench: $(CDK) $(PYTHON_TOOLS)
 	go run -C test/synth ./bench $(BENCH_FLAGS)
-	JSII_NODE=node go test -run '^$$' -bench . -count 5 ./internal/values
-	JSII_NODE=node go test -C test/synth -run '^$$' -bench . -count 5 . ./bench ./changes ./eksctl
+	JSII_NODE=node go test -C test/synth -run '^$$' -bench . -count 5 . ./bench ./changes ./eksctl ./unit/values
 	go test -C test/e2e -run '^$$' -bench . -benchtime 3x -timeout 30m .
 
 lint: $(GOLANGCI_LINT)

@@ -24,7 +24,7 @@ type NodegroupStackProps struct {
 	FargateProfiles map[string]eks.FargateProfileProps
 	// AutoModePools adds custom pools to a cluster that has Auto Mode on. Default: none. In place, but removing it
 	// terminates the pools' nodes.
-	AutoModePools *karpenter.AutoModeProps
+	AutoModePools *karpenter.AutoModePoolsProps
 	// NodeRole creates a role in this stack, for the groups that set no NodeRole. Default: those groups use the
 	// cluster's shared role. Setting or clearing this prop replaces those groups.
 	NodeRole *eks.NodeRoleProps

@@ -18,7 +18,7 @@ func accountFlags(flags *flag.FlagSet) *account.Options {
 	o := &account.Options{}
 	flags.StringVar(&o.Profile, "profile", "", "the AWS `profile` to use, in place of AWS_PROFILE")
 	flags.StringVar(&o.Region, "region", "", "the `region` of stacks that state none, in place of AWS_REGION or the profile's")
-	flags.DurationVar(&o.Timeout, "timeout", 8*time.Second, "how long to wait for credentials, and for each answer")
+	flags.DurationVar(&o.Timeout, "timeout", 8*time.Second, "how long to wait for credentials, and for each answer, such as 30s")
 	return o
 }
 

@@ -19,7 +19,9 @@ func isAssembly(dir string) bool {
 
 // splitFolder tells a cdk.out from the stack patterns after it. The folder is "" when none is given.
 func splitFolder(arguments []string) (folder string, patterns []string) {
-	if len(arguments) > 0 {
+	if len(arguments) > 0 && filepath.Base(arguments[0]) == assembly.Manifest {
+		return filepath.Dir(arguments[0]), arguments[1:]
+	} else if len(arguments) > 0 {
 		if first := arguments[0]; isAssembly(first) || filepath.IsAbs(first) || strings.HasPrefix(first, ".") || filepath.Ext(filepath.Clean(first)) == ".out" {
 			return first, arguments[1:]
 		}

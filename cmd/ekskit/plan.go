@@ -67,7 +67,8 @@ func (p *planner) run(ctx context.Context, arguments []string, out streams) (blo
 	}
 	var findings []changes.Finding
 	for _, region := range check.SortedKeys(byRegion) {
-		found, err := p.inRegion(session, region, deployed.Request{Selected: byRegion[region], App: app, Destroy: p.destroy, Parameters: p.parameters}, out)
+		elsewhere := slices.DeleteFunc(slices.Clone(stacks), func(stack assembly.Stack) bool { return regionOf(stack, session) == region })
+		found, err := p.inRegion(session, region, deployed.Request{Selected: byRegion[region], App: app, Elsewhere: elsewhere, Destroy: p.destroy, Parameters: p.parameters}, out)
 		if err != nil {
 			return false, err
 		}
@@ -109,7 +110,9 @@ func (p *planner) inRegion(session *account.Session, region string, request depl
 	stop := showProgress(out, session)
 	deploy, err := deployed.Read(session.In(region), request)
 	var findings []hazards.Finding
-	if err == nil {
+	if err == nil && p.destroy && len(deploy.Before)+len(request.Elsewhere) == 0 {
+		err = fmt.Errorf("none of the stacks is deployed in the account %s in %s; check both", session.ID, region)
+	} else if err == nil {
 		findings, err = hazards.Plan(deploy)
 	}
 	if stop(); err != nil {
@@ -132,7 +135,7 @@ func tally(request deployed.Request, deploy hazards.Deploy) string {
 		}
 	}
 	for _, stack := range deploy.Stacks {
-		if stack.Bystander && stack.Name != "" {
+		if stack.Bystander && stack.RootID == "" {
 			bystanders++
 		}
 	}

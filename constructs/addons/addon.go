@@ -18,6 +18,8 @@ import (
 
 // AddonOptions is the settings of a controller that is an EKS add-on.
 type AddonOptions struct {
+	_ [0]func() // not comparable, so that it can gain a list or a map
+
 	// Version is an add-on version such as v1.64.0-eksbuild.1. Default: its pin in the cluster's Pins, or else EKS's
 	// default version at creation, which a cluster upgrade does not change. In place; removing Version does not restore
 	// EKS's default.

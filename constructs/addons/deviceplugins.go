@@ -16,6 +16,8 @@ import (
 // DevicePluginProps describes the device plugin for NVIDIA GPUs, for Neuron devices or for EFA. Each tolerates every taint,
 // and needs no IAM role. The deploy does not wait for its pods.
 type DevicePluginProps struct {
+	_ [0]func() // not comparable, so that it can gain a list or a map
+
 	// ChartVersion is the version of the Helm chart. docs/addons.md has the newest that the library knows. Required with Kubectl.
 	// In place.
 	ChartVersion string

@@ -29,8 +29,8 @@ type LoadBalancerControllerProps struct {
 	// TargetGroupArns lists target groups that the controller did not create, and that a TargetGroupBinding may name. An
 	// ARN may hold wildcards. Default: none. In place.
 	TargetGroupArns []string
-	// IsolatedVPC turns off WAF and Shield, for a controller with no route to the internet. Default: false. In place.
-	IsolatedVPC bool
+	// IsolatedVpc turns off WAF and Shield, for a controller with no route to the internet. Default: false. In place.
+	IsolatedVpc bool
 	// Namespace is where the controller runs. Default: kube-system. Create-only with Kubectl, because Helm would install a
 	// second release and leave the first. Without Kubectl, replaces the Pod Identity association.
 	Namespace string
@@ -90,14 +90,14 @@ func NewLoadBalancerController(scope constructs.Construct, id string, cluster ek
 	c := &LoadBalancerController{}
 	p := begin(c, scope, id, cluster, catalog.LoadBalancerController, props)
 	i := &c.installer
-	if installation := c.configureChart(p.options(), p.reserved(i.Cluster.Name())); !p.IsolatedVPC {
+	if installation := c.configureChart(p.options(), p.reserved(i.Cluster.Name())); !p.IsolatedVpc {
 		installation.NeedsInternet = "WAF and Shield"
 	}
 	releases := catalog.LoadBalancerUpTo(cmp.Or(p.PolicyVersion, p.Version))
 	if releases == nil { // the props were refused
 		releases = catalog.LoadBalancerReleases
 	}
-	grants := catalog.LoadBalancerGrants{Releases: releases, TargetGroups: p.TargetGroupArns, NoFirewalls: p.IsolatedVPC}
+	grants := catalog.LoadBalancerGrants{Releases: releases, TargetGroups: p.TargetGroupArns, NoFirewalls: p.IsolatedVpc}
 	c.addIdentity(p.Identity, catalog.LoadBalancerPolicy(c.scope(), grants), "")
 	if i.Overrides["enableCertManager"] == true {
 		i.Turn.Needs = catalog.CertManager
@@ -119,7 +119,7 @@ func (c *LoadBalancerController) values(p LoadBalancerControllerProps, forGitOps
 	if i.Cluster.IPFamily() == eks.IPv6 { // an IPv4 balancer cannot reach the pods
 		values.Merge(tree, values.At("ingressClassParams.spec.ipAddressType", "dualstack"))
 	}
-	if p.IsolatedVPC {
+	if p.IsolatedVpc {
 		tree["enableShield"], tree["enableWaf"], tree["enableWafv2"] = false, false, false
 	}
 	switch vpc := i.Cluster.VpcID(i.Site.Construct); {

@@ -117,5 +117,5 @@ func (c *Cluster) declareBuiltInPools(site cdkapp.Site, a *spec.AutoMode) {
 	}
 }
 
-// AutoModeRole returns the role of the built-in pools' nodes, or nil on a cluster that is not prepared for Auto Mode.
-func (c *Cluster) AutoModeRole() *NodeRole { return c.autoRole }
+// AutoModeNodeRole returns the role of the built-in pools' nodes, or nil on a cluster that is not prepared for Auto Mode.
+func (c *Cluster) AutoModeNodeRole() *NodeRole { return c.autoRole }

@@ -158,7 +158,7 @@ func ExampleDeclareExternalCompute() {
 		Name: "prod", Version: "1.35", Admins: []string{"arn:aws:iam::111122223333:role/Admin"},
 	})
 
-	eks.DeclareExternalCompute(stack, "Terraform", cluster, &eks.ExternalComputeProps{Nodes: 2})
+	eks.DeclareExternalCompute(stack, "Terraform", cluster, &eks.ExternalComputeProps{MinNodes: 2})
 	eks.NewAddon(stack, "Dns", cluster, &eks.AddonProps{Name: "coredns"})
 
 	app.Synth(nil)

@@ -21,8 +21,8 @@ import (
 //
 // These props feed the checks and the order of deployment. A change is in place, and never touches the compute.
 type ExternalComputeProps struct {
-	// Nodes is how many nodes run at least. Default: as many as are needed. In place.
-	Nodes int
+	// MinNodes is how many nodes run at least. Default: as many as are needed. In place.
+	MinNodes int
 	// Labels is the nodes' labels, for a controller's nodeSelector. Default: none. In place.
 	Labels map[string]string
 	// Taints is the nodes' taints. Default: none. In place.
@@ -50,7 +50,7 @@ func (p ExternalComputeProps) check(l *check.List) { rules.ExternalCompute(l, p.
 
 func (p ExternalComputeProps) fact() *facts.Compute {
 	return &facts.Compute{
-		Kind: facts.External, Nodes: p.Nodes, Labels: maps.Clone(p.Labels), Taints: taintSpecs(p.Taints),
+		Kind: facts.External, Nodes: p.MinNodes, Labels: maps.Clone(p.Labels), Taints: taintSpecs(p.Taints),
 		Namespaces: slices.Clone(p.Namespaces), HasPodIdentityAgent: p.HasPodIdentityAgent,
 	}
 }
@@ -63,7 +63,7 @@ func DeclareExternalCompute(scope constructs.Construct, id string, cluster IClus
 	if compute.ClusterRef = viewOf(site, cluster).ref(); !site.Check(p.check) {
 		return
 	}
-	compute.Nodes = cmp.Or(p.Nodes, facts.Unlimited)
+	compute.Nodes = cmp.Or(p.MinNodes, facts.Unlimited)
 	if compute.Running = p.CreatedBy == nil; !compute.Running {
 		creator := cdkapp.At(p.CreatedBy)
 		if !site.Check(func(l *check.List) { rules.ComputeCreator(l, creator.SameApp(site) && creator.Stack.CDK != nil) }) {

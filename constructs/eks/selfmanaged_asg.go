@@ -100,7 +100,7 @@ func (b *selfManagedBuilder) mixedPolicy(template *awsautoscaling.CfnAutoScaling
 		InstancesDistribution: &awsautoscaling.CfnAutoScalingGroup_InstancesDistributionProperty{
 			OnDemandAllocationStrategy: jsii.String("prioritized"),
 			OnDemandBaseCapacity:       jsii.Number(b.Spot.OnDemandBase), OnDemandPercentageAboveBaseCapacity: jsii.Number(onDemandPercent),
-			SpotAllocationStrategy: cdkapp.Optional(cmp.Or(SpotStrategy(b.Spot.Strategy), PriceCapacityOptimized)),
+			SpotAllocationStrategy: cdkapp.Optional(cmp.Or(SpotStrategy(b.Spot.Strategy), SpotPriceCapacityOptimized)),
 			SpotMaxPrice:           cdkapp.Optional(b.Spot.MaxPrice),
 			SpotInstancePools:      cdkapp.OptionalNumber(b.Spot.Pools),
 		},

@@ -160,11 +160,11 @@ type SpotOptions struct {
 	OnDemandBase int
 	// OnDemandPercent is the share of on-demand nodes above OnDemandBase. Default: 0. Rolls.
 	OnDemandPercent int
-	// Strategy is how Auto Scaling chooses among the instance types and zones. Default: PriceCapacityOptimized. Rolls.
+	// Strategy is how Auto Scaling chooses among the instance types and zones. Default: SpotPriceCapacityOptimized. Rolls.
 	Strategy SpotStrategy
 	// MaxPrice is the most that you pay for a node, in US dollars an hour. Default: the on-demand price. Rolls.
 	MaxPrice string
-	// Pools is over how many of the cheapest pools in a zone the strategy LowestPrice spreads the nodes, from 1 to 20.
+	// Pools is over how many of the cheapest pools in a zone the strategy SpotLowestPrice spreads the nodes, from 1 to 20.
 	// Default: 2. Rolls; to go back to the default, set 2.
 	Pools int
 	// Rebalance has Auto Scaling replace a node as soon as EC2 expects to interrupt it. Default: false. In place.
@@ -176,10 +176,10 @@ type SpotStrategy string
 
 // The Spot strategies.
 const (
-	PriceCapacityOptimized       SpotStrategy = "price-capacity-optimized"
-	CapacityOptimized            SpotStrategy = "capacity-optimized"
-	CapacityOptimizedPrioritized SpotStrategy = "capacity-optimized-prioritized"
-	LowestPrice                  SpotStrategy = "lowest-price"
+	SpotPriceCapacityOptimized       SpotStrategy = "price-capacity-optimized"
+	SpotCapacityOptimized            SpotStrategy = "capacity-optimized"
+	SpotCapacityOptimizedPrioritized SpotStrategy = "capacity-optimized-prioritized"
+	SpotLowestPrice                  SpotStrategy = "lowest-price"
 )
 
 // Refresh is how Auto Scaling replaces the nodes of a self-managed group. The percentages and the warm-up also apply

@@ -25,8 +25,8 @@ import (
 	"github.com/ekskit/ekskit/internal/spec"
 )
 
-// AutoModeProps describes custom pools and classes for a cluster that has Auto Mode on.
-type AutoModeProps struct {
+// AutoModePoolsProps describes custom pools and classes for a cluster that has Auto Mode on.
+type AutoModePoolsProps struct {
 	// NodePools describes pools by name. Auto Mode's instance labels begin with eks.amazonaws.com/. It needs Kubectl or
 	// a call of Manifests. Default: none. Adding a pool is in place, but deleting one terminates its nodes. A new name
 	// replaces the pool and so its nodes too, and the comparison blocks both.
@@ -43,16 +43,16 @@ type AutoModeProps struct {
 }
 
 // Validate returns every error that can be found without an app or the cluster.
-func (p AutoModeProps) Validate() error { return check.Props(p, AutoModeProps.check) }
+func (p AutoModePoolsProps) Validate() error { return check.Props(p, AutoModePoolsProps.check) }
 
 // Findings returns the errors of Validate and the warnings, as values.
-func (p AutoModeProps) Findings() []findings.Finding {
-	return check.Found[findings.Finding](p, AutoModeProps.check)
+func (p AutoModePoolsProps) Findings() []findings.Finding {
+	return check.Found[findings.Finding](p, AutoModePoolsProps.check)
 }
 
-func (p AutoModeProps) check(l *check.List) { p.plan(l, l, spec.Controller{}) }
+func (p AutoModePoolsProps) check(l *check.List) { p.plan(l, l, spec.Controller{}) }
 
-func (p AutoModeProps) plan(l, parts *check.List, in spec.Controller) *spec.AutoModePools {
+func (p AutoModePoolsProps) plan(l, parts *check.List, in spec.Controller) *spec.AutoModePools {
 	s := &spec.AutoModePools{Cluster: in.Cluster, Env: in.Env, NodePools: poolSpecs(l, p.NodePools), NodeClasses: map[string]*spec.AutoModeClass{}}
 	for _, name := range check.SortedKeys(p.NodeClasses) {
 		s.NodeClasses[name] = p.NodeClasses[name].spec(l.In(check.Key("NodeClasses", name)))
@@ -68,7 +68,7 @@ func (p AutoModeProps) plan(l, parts *check.List, in spec.Controller) *spec.Auto
 	return s
 }
 
-func (p AutoModeProps) role() eks.NodeRoleProps {
+func (p AutoModePoolsProps) role() eks.NodeRoleProps {
 	p.NodeRole.AutoMode = true
 	return p.NodeRole
 }
@@ -82,7 +82,7 @@ type AutoModePools struct {
 }
 
 // NewAutoModePools defines custom pools and classes for Auto Mode, in any stack. They need no running node.
-func NewAutoModePools(scope constructs.Construct, id string, cluster eks.ICluster, props *AutoModeProps) *AutoModePools {
+func NewAutoModePools(scope constructs.Construct, id string, cluster eks.ICluster, props *AutoModePoolsProps) *AutoModePools {
 	a, p := &AutoModePools{}, cdkapp.Props(props)
 	a.installer = controller.Installer{Site: cdkapp.Init(a, scope, id), Cluster: required.Cluster(a, cluster), Turn: sequence.Turn{Tier: sequence.Groundwork}}
 	i, in := &a.installer, a.installer.Spec()
@@ -91,7 +91,7 @@ func NewAutoModePools(scope constructs.Construct, id string, cluster eks.ICluste
 	}
 	var s *spec.AutoModePools
 	if !i.Site.Check(func(l *check.List) { s = p.plan(l, l.ErrorsOnly(), in) }) {
-		p, s = AutoModeProps{}, &spec.AutoModePools{}
+		p, s = AutoModePoolsProps{}, &spec.AutoModePools{}
 	}
 
 	if len(s.NodeClasses) > 0 {
@@ -151,7 +151,7 @@ func (a *AutoModePools) declare(s *spec.AutoModePools) {
 // NodeRole returns the role of the classes' nodes, or nil when there is no class.
 func (a *AutoModePools) NodeRole() *eks.NodeRole { return a.nodeRole }
 
-// Kubectl returns the CDK cluster that applies the manifests, or nil without AutoModeProps.Kubectl. Use it to add more
+// Kubectl returns the CDK cluster that applies the manifests, or nil without AutoModePoolsProps.Kubectl. Use it to add more
 // manifests in the same stack, such as a StorageClass.
 func (a *AutoModePools) Kubectl() awseksv2.ICluster { return a.installer.Kubectl }
 

@@ -19,7 +19,7 @@ type helmValues struct {
 	Settings struct {
 		ClusterName       string `json:"clusterName"`
 		InterruptionQueue string `json:"interruptionQueue"`
-		IsolatedVPC       bool   `json:"isolatedVPC,omitempty"`
+		IsolatedVpc       bool   `json:"isolatedVPC,omitempty"`
 		ReservedENIs      string `json:"reservedENIs,omitempty"`
 	} `json:"settings"`
 	ServiceAccount controller.ServiceAccount `json:"serviceAccount"`
@@ -50,7 +50,7 @@ func reservedValues(cluster, queue, tag string) map[string]string {
 func (k *Karpenter) values(region string) values.Tree {
 	v := helmValues{ServiceAccount: k.installer.ServiceAccount()}
 	v.Settings.ClusterName, v.Settings.InterruptionQueue = k.installer.Cluster.Name(), k.queueName
-	v.Settings.IsolatedVPC, v.Controller.Image.Repository = k.isolated, k.installer.Mirrored(catalog.Karpenter.Image)
+	v.Settings.IsolatedVpc, v.Controller.Image.Repository = k.isolated, k.installer.Mirrored(catalog.Karpenter.Image)
 	if k.installer.Cluster.CustomNetworking() { // a node's first interface then holds no pod
 		v.Settings.ReservedENIs = "1"
 	}

@@ -69,7 +69,7 @@ func New(scope constructs.Construct, id string, cluster eks.ICluster, props *Pro
 		pl = p.plan(new(check.List), new(check.List), spec.Controller{})
 	}
 	k.release, k.queueName = pl.Version, controller.Name(name, i.Cluster.Name(), 80)
-	k.rolePath, k.isolated = p.RolePath, p.IsolatedVPC
+	k.rolePath, k.isolated = p.RolePath, p.IsolatedVpc
 	i.Configure(p.shared(), pl.overrides, reservedValues(i.Cluster.Name(), k.queueName, k.release.Chart()))
 
 	k.buildNodeRole(p)

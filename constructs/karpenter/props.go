@@ -67,10 +67,10 @@ type Props struct {
 	ExtraHelmValues string
 	// Mirror is your own copy of the charts karpenter and karpenter-crd, and of the image.
 	Mirror eks.Mirror
-	// IsolatedVPC keeps the controller from calling the price list and IAM, which nodes without internet access cannot
+	// IsolatedVpc keeps the controller from calling the price list and IAM, which nodes without internet access cannot
 	// reach. It then uses the prices that its release was built with. Default: false. In place; with Kubectl, the
 	// controller's pods restart.
-	IsolatedVPC bool
+	IsolatedVpc bool
 	// NodePools describes NodePools by name. It needs Kubectl or a call of Manifests. Default: none. Adding a pool is
 	// in place, but deleting one terminates its nodes. A new name replaces the pool and so its nodes too, and the
 	// comparison blocks both.

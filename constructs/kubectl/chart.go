@@ -25,6 +25,8 @@ import (
 
 // ChartProps describes a Helm release.
 type ChartProps struct {
+	_ [0]func() // not comparable, so that it can gain a list or a map
+
 	// Kubectl describes the stack's shared function, which installs the chart. Required. In place.
 	Kubectl *Props
 	// Name is the chart's name. Required. In place if Release is set; otherwise create-only, as Release is.
@@ -124,8 +126,8 @@ func ownTurn(first bool, namespace string) sequence.Turn {
 	return turn
 }
 
-// HelmChart returns CDK's chart, or nil if the props were refused.
-func (c *Chart) HelmChart() awseksv2.HelmChart { return c.chart }
+// Chart returns CDK's chart, or nil if the props were refused.
+func (c *Chart) Chart() awseksv2.HelmChart { return c.chart }
 
 // ToString returns the construct's path.
 func (c *Chart) ToString() *string { return c.Node().Path() }

@@ -20,6 +20,8 @@ import (
 
 // ManifestProps describes Kubernetes objects.
 type ManifestProps struct {
+	_ [0]func() // not comparable, so that it can gain a list or a map
+
 	// Kubectl describes the stack's shared function, which applies the objects. Required. In place.
 	Kubectl *Props
 	// YAML is the objects, as YAML documents or JSON. A value may hold a CDK token, but a kind, name or namespace may not.

@@ -28,7 +28,7 @@ func define(app awscdk.App) {
 			Name: "auto", Version: "1.35", AutoMode: eks.AutoMode{Enabled: true},
 			Admins: []string{"arn:" + *awscdk.Aws_PARTITION() + ":iam::" + *awscdk.Aws_ACCOUNT_ID() + ":role/Admin"}, // yours
 		},
-		NodegroupStacks: map[string]stacks.NodegroupStackProps{"pools": {AutoModePools: &karpenter.AutoModeProps{
+		NodegroupStacks: map[string]stacks.NodegroupStackProps{"pools": {AutoModePools: &karpenter.AutoModePoolsProps{
 			Kubectl:     &kubectl.Props{NewLayer: kubectlLayer},
 			NodeClasses: map[string]karpenter.AutoModeClass{"batch": {DiskGiB: 200, InstanceTags: map[string]string{"team": "data"}}},
 			NodePools: map[string]karpenter.NodePool{"batch": {

@@ -19,8 +19,9 @@ import (
 // Request is a deploy or a teardown in one region.
 type Request struct {
 	// Selected holds what is deployed or destroyed. App holds all of the app's stacks, whose paths name them in findings.
-	Selected, App []assembly.Stack
-	Destroy       bool
+	// Elsewhere holds the rest of the selection, in other regions.
+	Selected, App, Elsewhere []assembly.Stack
+	Destroy                  bool
 	// Parameters holds the values that the deploy is given, by Name or stack:Name.
 	Parameters map[string]string
 }
@@ -30,13 +31,14 @@ type reader struct {
 	hazards.Deploy
 	// listed is every stack of the region. It is nil when the caller may not list them.
 	listed []*live.Stack
+	byID   map[string]*live.Stack
 	// paths has the path of each top-level stack that is in sight, by name.
 	paths map[string]string
 }
 
 // Read fails only when CloudFormation gives no answer. What else it cannot read is in the result's Unread.
 func Read(account *live.Account, request Request) (hazards.Deploy, error) {
-	r := &reader{Request: request, paths: map[string]string{}, Deploy: hazards.Deploy{
+	r := &reader{Request: request, paths: map[string]string{}, byID: map[string]*live.Stack{}, Deploy: hazards.Deploy{
 		Account: account, Destroys: request.Destroy, Given: request.Parameters, Stacks: map[string]*hazards.Deployed{},
 	}}
 	var err error
@@ -46,6 +48,10 @@ func Read(account *live.Account, request Request) (hazards.Deploy, error) {
 		}
 		r.unread("the stacks of other apps", err)
 	}
+	for _, stack := range r.listed {
+		r.byID[stack.ID] = stack
+	}
+	r.RolesElsewhere = namedRoles(request.Elsewhere)
 	r.readOwn()
 	r.readOthers(slices.Concat(r.producers(), r.consumers()))
 	assembly.Align(r.Before, r.After)
@@ -91,10 +97,13 @@ func (r *reader) readOwn() {
 	find := r.find()
 	for i, found := range atOnce(tops, func(top assembly.Stack) tree {
 		stack, err := find(top.Name)
+		if r.Destroy && stack != nil { // the list was seen to leave termination protection out
+			stack, err = r.Account.Stack(top.Name)
+		}
 		if err != nil || isEmpty(stack) {
 			return tree{err: err}
 		}
-		return download(r.Account, top.Info, stack)
+		return r.download(top.Info, stack, r.Account.Template)
 	}) {
 		top := tops[i]
 		switch {
@@ -137,7 +146,7 @@ func (r *reader) readOthers(stacks []*live.Stack) {
 		}
 	}
 	for i, found := range atOnce(stacks, func(stack *live.Stack) tree {
-		return download(r.Account, assembly.Info{Path: r.paths[stack.Name], Name: stack.Name}, stack)
+		return r.download(assembly.Info{Path: r.paths[stack.Name], Name: stack.Name}, stack, r.Account.ExpandedTemplate)
 	}) {
 		if found.err != nil {
 			r.unread("the effect on the stack "+stacks[i].Name, found.err)

@@ -1,6 +1,7 @@
 package deployed
 
 import (
+	"cmp"
 	"maps"
 
 	"github.com/ekskit/ekskit/internal/assembly"
@@ -18,10 +19,11 @@ type tree struct {
 	unread []hazards.Unread
 }
 
-func download(account *live.Account, info assembly.Info, stack *live.Stack) tree {
+func (r *reader) download(info assembly.Info, stack *live.Stack, read live.Query[string, string]) tree {
+	account := r.Account
 	info.Account, info.Region, info.Tags, info.TerminationProtection = account.ID, account.Region, stack.Tags, stack.TerminationProtection
 	go account.Resources.Warm(stack.ID)
-	body, err := account.Template(stack.ID)
+	body, err := read(stack.ID)
 	if err != nil {
 		return tree{err: err}
 	}
@@ -41,7 +43,7 @@ func download(account *live.Account, info assembly.Info, stack *live.Stack) tree
 		case ids[id] == "": // its condition is false
 			continue
 		}
-		nested := download(account, assembly.Info{Path: info.Path + "/" + id, Parent: info.Path}, &live.Stack{ID: ids[id]})
+		nested := r.download(assembly.Info{Path: info.Path + "/" + id, Parent: info.Path}, cmp.Or(r.byID[ids[id]], &live.Stack{ID: ids[id], RootID: stack.ID}), read)
 		if nested.err != nil {
 			return nested
 		}

@@ -102,14 +102,22 @@ func (r *reader) changing() map[string]bool {
 
 // roots leaves out nil, and takes each nested stack's root in its place.
 func (r *reader) roots(stacks []*live.Stack) (roots []*live.Stack) {
-	byID := map[string]*live.Stack{}
-	for _, stack := range r.listed {
-		byID[stack.ID] = stack
-	}
 	for _, stack := range stacks {
 		if stack != nil {
-			roots = append(roots, cmp.Or(byID[stack.RootID], stack))
+			roots = append(roots, cmp.Or(r.byID[stack.RootID], stack))
 		}
 	}
 	return roots
+}
+
+func namedRoles(stacks []assembly.Stack) map[string]bool {
+	names := map[string]bool{}
+	for _, stack := range stacks {
+		for _, id := range resourcesOf(stack, "AWS::IAM::Role") {
+			role := assembly.Object(assembly.Object(stack.Template["Resources"])[id])
+			name, _ := assembly.Object(role["Properties"])["RoleName"].(string)
+			names[name] = true
+		}
+	}
+	return names
 }

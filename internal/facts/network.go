@@ -106,6 +106,6 @@ type Installation struct {
 	Image, Chart string
 	// ChartField is the prop that gives Chart, if that is not a Mirror.
 	ChartField string
-	// NeedsInternet names the services without a VPC endpoint that it calls unless IsolatedVPC is set.
+	// NeedsInternet names the services without a VPC endpoint that it calls unless IsolatedVpc is set.
 	NeedsInternet string
 }

@@ -19,7 +19,7 @@ var (
 var needControlPlane = need{"manage the cluster", []string{iamdoc.ClusterPolicy, "AdministratorAccess"}, []string{"ec2:DescribeSubnets"}}
 
 // assumedBy names the service that assumes the role of each kind of resource.
-var assumedBy = map[string]string{clusterKind: "eks", nodegroupKind: "ec2", fargateKind: "eks-fargate-pods", podRoleKind: "pods.eks", addonKind: "pods.eks"}
+var assumedBy = map[string]string{clusterKind: "eks", nodegroupKind: "ec2", scalingKind: "ec2", fargateKind: "eks-fargate-pods", podRoleKind: "pods.eks", addonKind: "pods.eks"}
 
 func (c *comparison) permissions() {
 	for _, user := range slices.Concat(c.installsOf(clusterKind), c.installsOf(nodegroupKind), c.installsOf(fargateKind), c.installsOf(podRoleKind)) {

@@ -23,10 +23,12 @@ type Deploy struct {
 	Given map[string]string
 	// Stacks describes those of Before, by path.
 	Stacks map[string]*Deployed
-	Unread []Unread
+	// RolesElsewhere holds the names of the roles that the deploy creates from other regions.
+	RolesElsewhere map[string]bool
+	Unread         []Unread
 }
 
-// Deployed is what the account says about a stack. Of a nested one, it has only the ID and the Resources.
+// Deployed is what the account says about a stack.
 type Deployed struct {
 	*live.Stack
 	// Resources maps logical ids to physical ones.
@@ -93,9 +95,10 @@ func (p *plan) judge() {
 	for ; len(p.pending) > 0; p.pending = p.pending[1:] {
 		p.pending[0]()
 	}
+	stacks := p.after.byPath()
 	for _, f := range compared {
 		if !p.retracted[findingAt{f.ID, f.Stack, f.Resource}] && !p.retracted[findingAt{"", f.Stack, ""}] {
-			p.findings = append(p.findings, p.withItsTime(f))
+			p.findings = append(p.findings, p.withItsTime(f, stacks[f.Stack]))
 		}
 	}
 	p.reportUnread()
@@ -109,8 +112,11 @@ func (p *plan) retract(at place, rules ...*Rule) {
 }
 
 // withItsTime says so when a finding is about the next deploy of a stack that is not part of this one.
-func (p *plan) withItsTime(f Finding) Finding {
-	if deployed := p.Stacks[f.Stack]; deployed != nil && deployed.Bystander && f.ID != nodesTooOldRule.ID && f.ID != nodesAheadRule.ID {
+func (p *plan) withItsTime(f Finding, s *stack) Finding {
+	if s == nil {
+		return f
+	}
+	if r := p.after.resourceOf[s.Resource(f.Resource)]; r != nil && !p.isOwn(s) && r.updates() {
 		f.Cause += " This stack is not part of the deploy. It reads a value that changes, and gets the new one at its own next deploy."
 	}
 	return f

@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	typeNotOfferedRule = declareForPlan("instance-type-not-offered", "Fails; a warning if other types or zones are left", nodes, "EC2 does not offer a group's instance type in the region, or in one of the group's zones")
+	typeNotOfferedRule = declareForPlan("instance-type-not-offered", "Fails; a warning if other zones are left", nodes, "The region lacks one of a group's instance types, or one of its zones has none of them")
 	imageMismatchRule  = declareForPlan("image-mismatch", "Fails", nodes, "A group's image is for another architecture than one of its instance types")
 )
 
@@ -29,9 +29,6 @@ func (p *plan) instanceTypes(r *resource) (names []string) {
 }
 
 func (p *plan) instances(r *resource, subnets []subnet) {
-	if r.Type == fargateKind {
-		return
-	}
 	names, what := p.instanceTypes(r), "the instance types of "+r.String()
 	askAll(p, what, p.Account.InstanceType, names, func(types []*live.InstanceType) {
 		if i := slices.Index(types, nil); i >= 0 {

@@ -23,10 +23,6 @@ var leftoverKinds = []struct {
 		"Delete their Ingresses and Services first, while the controller runs. A teardown does that only for those of the app's own charts and manifests.",
 	},
 	{
-		"security groups", "security-group/", "elbv2.k8s.aws/cluster", network, "They keep the VPC from being deleted.",
-		"The Load Balancer Controller deletes them with its last load balancer. Otherwise delete them yourself.",
-	},
-	{
 		"volumes", "volume/", "kubernetes.io/created-for/pvc/name", storage, "They are charged, and still hold their data.",
 		"Delete their PersistentVolumeClaims first, unless you need the data.",
 	},
@@ -64,24 +60,37 @@ func (p *plan) leftovers(r *resource, name string) {
 	}
 }
 
-// occupiedSubnets reports the interfaces that are known to outlast a teardown. It cannot tell who owns the others.
-func (p *plan) occupiedSubnets() {
-	endpoints := p.destroyedIDs(endpointKind)
-	for _, r := range p.before.byKind[subnetKind] {
+// occupiedNetworks reports what is known to outlast a teardown and to block it. It cannot tell who owns other interfaces.
+func (p *plan) occupiedNetworks() {
+	endpoints, groups := p.destroyedIDs(endpointKind), p.destroyedIDs(securityGroupKind)
+	const what = "what keeps the network from being deleted"
+	for _, r := range slices.Concat(p.before.byKind[subnetKind], p.before.byKind[securityGroupKind]) {
 		if id := p.physicalID(r); id != "" && r.isDeleted() {
-			ask(p, "what keeps the subnets from being deleted", p.Account.Interfaces, id, func(interfaces []live.Interface) {
-				var blockers []string
+			ask(p, what, p.Account.Interfaces, id, func(interfaces []live.Interface) {
 				for _, found := range interfaces {
 					switch endpoint, isEndpoint := strings.CutPrefix(found.Description, "VPC Endpoint Interface "); {
 					case isEndpoint && !slices.Contains(endpoints, endpoint):
-						blockers = append(blockers, "the endpoint "+endpoint)
+						p.report(destroyRefusedRule, Fails, r.place, fmt.Sprintf("%s cannot be deleted while the endpoint %s uses it.", id, endpoint), "Delete that first. GuardDuty creates such an endpoint for Runtime Monitoring.")
 					case strings.HasPrefix(found.Description, "aws-K8S-") && !found.Attached:
-						blockers = append(blockers, "the VPC CNI's unused interface "+found.ID)
+						p.report(destroyRefusedRule, Fails, r.place, fmt.Sprintf("%s cannot be deleted while %s uses it, an interface that the VPC CNI has left behind.", id, found.ID),
+							"Run `aws ec2 delete-network-interface --network-interface-id "+found.ID+"` first.")
 					}
 				}
-				if len(blockers) > 0 {
-					p.report(destroyRefusedRule, Fails, r.place, fmt.Sprintf("The subnet %s cannot be deleted while it holds %s.", id, listed(blockers)),
-						"Delete that first. GuardDuty creates such an endpoint for Runtime Monitoring.")
+			})
+		}
+	}
+	for _, r := range p.before.byKind["AWS::EC2::VPC"] {
+		if id := p.physicalID(r); id != "" && r.isDeleted() {
+			ask(p, what, p.Account.SecurityGroups, id, func(found []live.SecurityGroup) {
+				var others []string
+				for _, group := range found {
+					if !slices.Contains(groups, group.ID) && group.Name != "default" && !hasAnyPrefix(group.Name, "eks-cluster-sg-", "eks-remoteAccess-") {
+						others = append(others, group.Name)
+					}
+				}
+				if len(others) > 0 {
+					p.reportFor(network, leftBehindRule, Warning, r.place, fmt.Sprintf("The VPC cannot be deleted while it has these security groups, which the teardown does not own: %s.", listed(others)),
+						"Delete them first. The Load Balancer Controller deletes its own with its last load balancer.")
 				}
 			})
 		}

@@ -16,7 +16,7 @@ func (p *plan) inlinePolicies() {
 	for _, r := range p.own("AWS::IAM::Policy", "AWS::IAM::RolePolicy") {
 		for _, role := range append(r.get("Roles").Strings(), r.get("RoleName").Strings()...) {
 			declared := p.after.withRef(r.stack, roleKind, role)
-			if name := p.literal(role); name != "" && r.updates() && (declared == nil || declared.stays()) {
+			if name := p.literal(role); name != "" && !p.RolesElsewhere[name] && r.updates() && (declared == nil || declared.stays()) {
 				written[name] = append(written[name], r)
 			}
 		}

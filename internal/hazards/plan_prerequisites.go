@@ -16,6 +16,7 @@ var entriesRefusedRule = declareForPlan("access-entries-off", "Fails", theDeploy
 func (p *plan) prerequisites() {
 	for _, r := range p.created(entryKind) {
 		if cluster := r.cluster(); cluster != nil && cluster.updates(authenticationPath) {
+			p.entryAtTheSwitch(r)
 			continue
 		}
 		p.withCluster(r, "the authentication mode for "+r.String(), func(name string, cluster *live.Cluster) {
@@ -35,6 +36,14 @@ func (p *plan) prerequisites() {
 		for _, r := range p.own(manifestKind) {
 			p.spotRole(r)
 		}
+	}
+}
+
+// entryAtTheSwitch goes by a maintainer's word in containers-roadmap issue 185.
+func (p *plan) entryAtTheSwitch(r *resource) {
+	if group := r.computeWithSameAccess(); group != nil && r.cluster().stays() && !r.cluster().counterpart.takesEntries() {
+		p.report(accessEntryExistsRule, Fails, r.place, fmt.Sprintf("When the cluster begins to take access entries, EKS creates one for this role, because of %s.", group.title()),
+			"Deploy the authentication mode alone. Then leave the entry out, or adopt it with `cdk import`.")
 	}
 }
 

@@ -118,11 +118,8 @@ func (p *plan) vcpus() {
 				return
 			}
 			each := slices.MinFunc(types, func(a, b *live.InstanceType) int { return a.VCPUs - b.VCPUs }).VCPUs
-			if size, _ := r.size(); launched > 0 {
-				count := max(size.Desired, size.Min)
-				if r.Type == nodegroupKind && r.text("UpdateConfig.UpdateStrategy") != "MINIMAL" || count == 0 {
-					count += p.surge(r)
-				}
+			if launched > 0 {
+				count := p.target(r) + p.surge(r)
 				p.withinQuota(q, r, count*each, Fails, fmt.Sprintf("This group alone needs %d for %s.", count*each, nodeCount(count)))
 			} else {
 				p.withinQuota(q, r, each, Warning, fmt.Sprintf("One node of this group needs %d, so the group cannot scale up.", each))

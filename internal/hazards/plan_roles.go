@@ -13,7 +13,7 @@ import (
 
 var (
 	roleUntrustingRule = declareForPlan("role-trust-missing", "Fails", access, "An existing role does not trust the service that must assume it")
-	roleUnfitRule      = declareForPlan("role-policy-missing", "Fails; a warning if a policy of your own may stand in", access, "An existing role of a cluster, a nodegroup or a Fargate profile lacks a policy that it needs")
+	roleUnfitRule      = declareForPlan("role-policy-missing", "Fails; a warning if a policy of your own may stand in", access, "An existing role of a cluster, a group of nodes or a Fargate profile lacks a policy that it needs")
 )
 
 var (
@@ -21,16 +21,16 @@ var (
 		clusterKind: "RoleArn", nodegroupKind: "NodeRole", fargateKind: "PodExecutionRoleArn", podRoleKind: "RoleArn", entryKind: "PrincipalArn",
 		addonKind: associationsPath + ".*.RoleArn",
 	}
-	roleNeeds = map[string][]need{clusterKind: {needControlPlane}, nodegroupKind: {needJoin, needPull}, fargateKind: {needPull}}
+	roleNeeds = map[string][]need{clusterKind: {needControlPlane}, nodegroupKind: {needJoin, needPull}, scalingKind: {needJoin, needPull}, fargateKind: {needPull}}
 )
 
-// existingRoles judges the roles that get a new use, unless this deploy writes them.
+// existingRoles judges the roles that get a new use or new nodes, unless this deploy writes them.
 func (p *plan) existingRoles() {
-	for _, r := range p.own(clusterKind, nodegroupKind, fargateKind, podRoleKind, entryKind, addonKind) {
-		for _, written := range r.get(usedRolePaths[r.Type]).Strings() {
+	for _, r := range p.own(clusterKind, nodegroupKind, scalingKind, fargateKind, podRoleKind, entryKind, addonKind) {
+		for _, written := range sortedSet(append(r.get(usedRolePaths[r.Type]).Strings(), r.nodeRoleArn())) {
 			declared := p.after.roleWithArn(r.stack, written)
 			arn, isARN := iamdoc.ParseARN(p.literal(written))
-			if r.updates(usedRolePaths[r.Type]) && isARN && arn.IsIAM("role") && arn.Account == p.Account.ID && (declared == nil || !declared.updates()) {
+			if (r.updates(usedRolePaths[r.Type]) || p.launches(r) > 0) && isARN && arn.IsIAM("role") && arn.Account == p.Account.ID && !p.RolesElsewhere[arn.Name()] && (declared == nil || !declared.updates()) {
 				p.existingRole(r, arn, written)
 			}
 		}

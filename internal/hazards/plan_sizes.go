@@ -40,19 +40,21 @@ func (p *plan) liveGroups() {
 
 // withLiveGroup reads a deployed nodegroup or Auto Scaling group. Of the latter, the judge gets only the size.
 func (p *plan) withLiveGroup(old *resource, judge func(*live.Nodegroup)) {
-	what, id := "the live size and version of "+old.String(), p.physicalID(old)
-	switch cluster, name, _ := strings.Cut(id, "/"); {
-	case id == "":
-	case old.Type == nodegroupKind:
-		ask(p, what, p.Account.Nodegroup, live.InCluster{Cluster: cluster, Name: name}, judge)
-	default:
-		ask(p, what, p.Account.ScalingGroup, id, func(size *live.Size) {
-			if size == nil {
-				judge(nil)
-			} else {
-				judge(&live.Nodegroup{Size: *size})
-			}
-		})
+	if id := p.physicalID(old); id != "" {
+		ask(p, "the live size and version of "+old.String(), p.groupQuery(old), id, judge)
+	}
+}
+
+func (p *plan) groupQuery(old *resource) live.Query[string, *live.Nodegroup] {
+	return func(id string) (*live.Nodegroup, error) {
+		if cluster, name, _ := strings.Cut(id, "/"); old.Type == nodegroupKind {
+			return p.Account.Nodegroup(live.InCluster{Cluster: cluster, Name: name})
+		}
+		size, err := p.Account.ScalingGroup(id)
+		if size == nil {
+			return nil, err
+		}
+		return &live.Nodegroup{Size: *size}, nil
 	}
 }
 

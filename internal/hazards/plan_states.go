@@ -5,12 +5,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/ekskit/ekskit/internal/assembly"
+	"github.com/ekskit/ekskit/internal/check"
 	"github.com/ekskit/ekskit/internal/live"
 )
 
 var (
 	stackStuckRule = declareForPlan("stack-stuck", "Fails", theDeploy, "A stack is in a state in which CloudFormation takes no update")
 	busyRule       = declareForPlan("update-under-way", "Warning", theDeploy, "A stack, a cluster or a nodegroup is being changed, or its last change was left half done")
+	notGivenRule   = declareForPlan("parameter-not-given", "Fails", theDeploy, "A template parameter has no default, no deployed value and none in `-parameters`")
 	degradedRule   = declareForPlan("nodegroup-degraded", "Fails if the nodes are rolled and EKS does not excuse the issue; otherwise a warning", nodes, "A nodegroup that the deploy updates has a health issue")
 )
 
@@ -18,7 +21,10 @@ func (p *plan) stackStates() {
 	const deleteSteps = "Delete what the stack's events name as the cause, and destroy the stack."
 	for _, s := range p.after.stacks {
 		deployed, at := p.Stacks[s.Path], place{s, ""}
-		if deployed == nil || !p.isOwn(s) {
+		if s.Parent != "" || !p.isOwn(s) {
+			continue
+		}
+		if p.parametersGiven(s, deployed); deployed == nil {
 			continue
 		}
 		switch status := deployed.Status; {
@@ -34,6 +40,17 @@ func (p *plan) stackStates() {
 			p.report(busyRule, Warning, at, "The stack is in ROLLBACK_FAILED. The CDK CLI deletes it and creates it anew, which the plan has not judged.", deleteSteps+" Then run the plan again.")
 		default:
 			p.report(busyRule, Warning, at, fmt.Sprintf("The stack is in %s, so its resources may not be what its template says.", status), "Run `cdk rollback`, and then the plan again.")
+		}
+	}
+}
+
+func (p *plan) parametersGiven(s *stack, deployed *Deployed) {
+	declared := assembly.Object(s.Template["Parameters"])
+	for _, name := range check.SortedKeys(declared) {
+		isHidden := deployed != nil && slices.Contains(deployed.Hidden, name)
+		if assembly.Object(declared[name])["Default"] == nil && !isHidden && p.templateParameter(p.after, s.Stack, name).IsAbsent() {
+			p.report(notGivenRule, Fails, place{s, name}, "The parameter has no value. The CDK CLI stops at this stack, after it has deployed those before it.",
+				fmt.Sprintf("Give both the plan and the deploy --parameters %s:%s=VALUE.", s.Name, name))
 		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 
 var (
 	destroyRefusedRule = declareForPlan("destroy-refused", "Fails", theDeploy,
-		"A teardown meets termination or deletion protection, another owner's nodegroup or Fargate profile, or something that keeps a subnet from being deleted")
+		"A teardown meets termination or deletion protection, another owner's nodegroup or Fargate profile, or something that keeps a subnet or a security group from being deleted")
 	dataDeletedRule = declareForPlan("data-deleted", "Warning", storage, "A teardown deletes a database, a file system, a volume or a bucket")
 )
 
@@ -29,7 +29,7 @@ func (p *plan) teardown() {
 		if !p.destroys(s) {
 			continue
 		}
-		if s.TerminationProtection {
+		if s.TerminationProtection && s.Parent == "" {
 			p.report(destroyRefusedRule, Fails, place{s, ""}, "The stack has termination protection."+halfDone, "Deploy the stack without it first.")
 		}
 		p.lockedExports(s)
@@ -44,7 +44,7 @@ func (p *plan) teardown() {
 		p.clusterDestroyed(cluster)
 	}
 	p.strandedReaders()
-	p.occupiedSubnets()
+	p.occupiedNetworks()
 	p.retractWhatIsMeant(len(clusters) > 0)
 }
 
@@ -52,7 +52,7 @@ func (p *plan) teardown() {
 func (p *plan) retractWhatIsMeant(destroysCluster bool) {
 	for _, s := range p.before.stacks {
 		servesSurvivor := slices.ContainsFunc(s.resources, func(r *resource) bool {
-			return isOfEKS(r.Type) && r.Type != clusterKind && (r.cluster() == nil || !p.destroys(r.cluster().stack))
+			return (isOfEKS(r.Type) || r.isSelfManaged()) && r.Type != clusterKind && (r.cluster() == nil || !p.destroys(r.cluster().stack))
 		})
 		if destroysCluster && !servesSurvivor {
 			p.retracted[findingAt{"", s.Path, ""}] = true
@@ -117,9 +117,10 @@ func (p *plan) keptAndLost(s *stack) {
 	var kept []string
 	for _, r := range s.resources {
 		switch {
+		case r.Type != clusterKind && r.cluster() != nil && r.cluster().isDeleted(): // it ends with its cluster
 		case r.isRetained():
 			kept = append(kept, fmt.Sprintf("%s (%s)", cmp.Or(p.physicalID(r), r.ID), r.Type))
-		case holdsData(r.Type) && r.Policy("DeletionPolicy") != "Snapshot":
+		case holdsData(r.Type) && r.Policy("DeletionPolicy") != "Snapshot" && (r.Type != "AWS::RDS::DBInstance" || r.text("DBClusterIdentifier") == ""):
 			p.report(dataDeletedRule, Warning, r.place, fmt.Sprintf("The teardown deletes this %s with its data.", r.Type), "Deploy a removal policy of Retain or Snapshot first, if you need the data.")
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ekskit/ekskit/internal/cfn"
 	"github.com/ekskit/ekskit/internal/contract"
@@ -37,7 +38,10 @@ func (p *plan) outside(s *side) cfn.Outside {
 // templateParameter follows the CDK CLI, which keeps a parameter's previous value unless it is given another.
 func (p *plan) templateParameter(s *side, reader *cfn.Stack, name string) cfn.Value {
 	deployed := p.Stacks[reader.Path]
-	if s.isAfter && reader.Parent == "" && (deployed == nil || !deployed.Bystander) {
+	if reader.Parent != "" { // it gets what its parent passes, or else the default
+		return cfn.Value{}
+	}
+	if s.isAfter && (deployed == nil || !deployed.Bystander) {
 		for _, key := range []string{reader.Name + ":" + name, reader.Path + ":" + name, name} {
 			if given := p.Given[key]; given != "" {
 				return cfn.TextOf(given)
@@ -129,6 +133,8 @@ func (p *plan) judgesRead(reader *stack, read cfn.Lookup) bool {
 		p.Unread = append(p.Unread, Unread{"the " + noun + " " + read.Name, err})
 		return false
 	case !value.IsAbsent():
+	case strings.HasPrefix(read.Name, "/aws/service/"):
+		p.report(parameterMissingRule, Fails, at, fmt.Sprintf("The stack reads %s, which AWS does not publish in %s.", read.Name, p.Account.Region), releaseSteps)
 	case !isContract:
 		p.report(missingRule(read), Fails, at, fmt.Sprintf("The stack reads the %s %s, which %s does not have.", noun, short(read.Name), p.where()), "Correct the name, or deploy what publishes it first.")
 	case p.exporters[clusterExport] == nil && p.after.Export(reader.Stack, clusterExport) == nil && p.after.withRef(reader, clusterKind, cluster) == nil:
@@ -159,9 +165,13 @@ func (p *plan) exportChanges(at place, name, happens string) {
 		p.retract(at, exportInUseRule, exportChangedRule)
 		return
 	}
-	ask(p, "the stacks that import "+name, p.Account.Importers, name, func(importers []string) {
-		if p.retract(at, exportInUseRule, exportChangedRule); len(importers) > 0 {
-			p.exportInUse(at, name, happens, sortedSet(importers))
+	p.pending = append(p.pending, func() { // the account's ids are not known before then
+		if name := p.literal(name); name != "" {
+			ask(p, "the stacks that import "+name, p.Account.Importers, name, func(importers []string) {
+				if p.retract(at, exportInUseRule, exportChangedRule); len(importers) > 0 {
+					p.exportInUse(at, name, happens, sortedSet(importers))
+				}
+			})
 		}
 	})
 }

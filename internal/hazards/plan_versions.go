@@ -3,6 +3,7 @@ package hazards
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/ekskit/ekskit/internal/kube"
 	"github.com/ekskit/ekskit/internal/live"
@@ -11,8 +12,8 @@ import (
 var (
 	versionDriftedRule     = declareForPlan("version-drifted", "Warning", varies, "A cluster, a nodegroup or an add-on runs another version than its deployed template says")
 	versionUnavailableRule = declareForPlan("version-unavailable", "Fails", theDeploy, "EKS does not offer the Kubernetes version in the region")
-	insightRule            = declareForPlan("upgrade-insight", "Fails for an error, unless the upgrade is forced; otherwise a warning", workloads, "One of EKS's upgrade insights does not pass for the new version")
-	resourceMissingRule    = declareForPlan("resource-missing", "Fails if the deploy needs it; otherwise a warning", varies, "A cluster, group, add-on, subnet, role, OIDC provider or image that the templates count on does not exist")
+	insightRule            = declareForPlan("upgrade-insight", "Outage for an error, or fails on a rollback; a warning if that is forced, or for another status", workloads, "One of EKS's insights does not pass for the new version")
+	resourceMissingRule    = declareForPlan("resource-missing", "Fails if the deploy needs it; otherwise a warning", varies, "A cluster, group, add-on, subnet, security group, launch template, key pair, image, role, access entry or OIDC provider that the templates count on does not exist")
 )
 
 // withCluster reads the cluster that a resource belongs to. The judge gets nil for one that this deploy creates, and is
@@ -71,7 +72,11 @@ func (p *plan) liveClusters() {
 			if from := kube.ParseMinor(r.counterpart.text("Version")); from != 0 && from != cluster.Version {
 				p.clusterDrifted(r, from, cluster.Version, to)
 			}
-			if r.updates("Version") && to == cluster.Version+1 {
+			switch {
+			case !r.updates("Version"):
+			case to == cluster.Version-1:
+				p.insights(r, live.Upgrade{Cluster: name, To: to, Back: true})
+			case to == cluster.Version+1:
 				p.insights(r, live.Upgrade{Cluster: name, To: to})
 				p.oldestNodes(r, name, to)
 				p.addonsAfterUpgrade(r, name, to)
@@ -113,8 +118,8 @@ func (p *plan) insights(r *resource, upgrade live.Upgrade) {
 	ask(p, "the upgrade insights of "+r.title(), p.Account.Insights, upgrade, func(insights []live.Insight) {
 		for _, insight := range insights {
 			severity := Warning
-			if insight.Status == "ERROR" && r.text("Force") != "true" {
-				severity = Fails
+			if insight.Status == "ERROR" && r.text("Force") != "true" { // EKS stops a rollback for that, and lets an upgrade break what it will
+				severity = map[bool]Severity{true: Fails, false: Outage}[upgrade.Back]
 			}
 			if insight.Status != "PASSING" {
 				p.report(insightRule, severity, r.place, fmt.Sprintf("For Kubernetes %s, the insight %q has the status %s. %s", upgrade.To, short(insight.Name), insight.Status, short(insight.Reason)),
@@ -136,7 +141,8 @@ func (p *plan) oldestNodes(r *resource, cluster string, to kube.Minor) {
 		askAll(p, what, p.Account.Nodegroup, inCluster(cluster, names), func(groups []*live.Nodegroup) {
 			var behind []string
 			for i, group := range groups {
-				if group != nil && group.Version != 0 && group.Version < to-kube.MaxSkew && !reported[cluster+"/"+names[i]] {
+				// EKS cannot tell which version an image of the user's own has.
+				if group != nil && !strings.HasPrefix(group.Release, "ami-") && group.Version != 0 && group.Version < to-kube.MaxSkew && !reported[cluster+"/"+names[i]] {
 					behind = append(behind, fmt.Sprintf("%s (%s)", names[i], group.Version))
 				}
 			}

@@ -18,9 +18,10 @@ type Account struct {
 	// Stacks lists every stack that is not deleted, nested ones too. Stack is for callers who may not list them.
 	Stacks Query[All, []*Stack]
 	Stack  Query[string, *Stack]
-	// Template and Resources take a stack's ID. Resources maps logical ids to physical ones.
-	Template  Query[string, string]
-	Resources Query[string, map[string]string]
+	// Template and Resources take a stack's ID. Resources maps logical ids to physical ones. ExpandedTemplate is after
+	// macros, for a stack that is compared only with itself.
+	Template, ExpandedTemplate Query[string, string]
+	Resources                  Query[string, map[string]string]
 	// Importers lists the names of the stacks that import an export.
 	Importers Query[string, []string]
 	Parameter Query[string, *string]
@@ -46,10 +47,15 @@ type Account struct {
 	InstanceType Query[string, *InstanceType]
 	// OfferedIn lists the names of the zones that have an instance type.
 	OfferedIn Query[string, []string]
-	// RouteTables and Endpoints take a VPC's id, and Interfaces takes a subnet's.
-	RouteTables Query[string, []RouteTable]
-	Endpoints   Query[string, []Endpoint]
-	Interfaces  Query[string, []Interface]
+	// These take a VPC's id. HasDNS is true when both its DNS resolution and its DNS hostnames are on.
+	RouteTables    Query[string, []RouteTable]
+	Endpoints      Query[string, []Endpoint]
+	SecurityGroups Query[string, []SecurityGroup]
+	HasDNS         Query[string, bool]
+	// Interfaces takes the id of a subnet or of a security group.
+	Interfaces        Query[string, []Interface]
+	HasKeyPair        Query[string, bool]
+	HasLaunchTemplate Query[TemplateVersion, bool]
 	// DefaultZones lists the zones that have a default subnet.
 	DefaultZones     Query[All, []string]
 	VPCs, ElasticIPs Query[All, []string]

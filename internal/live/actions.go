@@ -12,7 +12,8 @@ var Actions = []string{
 	"cloudformation:DescribeStacks", "cloudformation:GetTemplate", "cloudformation:ListImports", "cloudformation:ListStackResources",
 	"cloudformation:ListStacks", // never called, but DescribeStacks needs it to list all stacks
 	"ec2:DescribeAddresses", "ec2:DescribeAvailabilityZones", "ec2:DescribeImages", "ec2:DescribeInstanceTypeOfferings", "ec2:DescribeInstanceTypes",
-	"ec2:DescribeNetworkInterfaces", "ec2:DescribeRouteTables", "ec2:DescribeSubnets", "ec2:DescribeVpcEndpoints", "ec2:DescribeVpcs",
+	"ec2:DescribeKeyPairs", "ec2:DescribeLaunchTemplateVersions", "ec2:DescribeNetworkInterfaces", "ec2:DescribeRouteTables", "ec2:DescribeSecurityGroups",
+	"ec2:DescribeSubnets", "ec2:DescribeVpcAttribute", "ec2:DescribeVpcEndpoints", "ec2:DescribeVpcs",
 	"eks:DescribeAddon", "eks:DescribeAddonConfiguration", "eks:DescribeAddonVersions", "eks:DescribeCluster", "eks:DescribeClusterVersions",
 	"eks:DescribeNodegroup", "eks:ListAccessEntries", "eks:ListAddons", "eks:ListClusters", "eks:ListFargateProfiles", "eks:ListInsights",
 	"eks:ListNodegroups", "eks:ListPodIdentityAssociations",

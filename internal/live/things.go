@@ -11,6 +11,8 @@ type Stack struct {
 	// Outputs is by logical id, and Exports by name.
 	Outputs, Exports, Tags map[string]string
 	TerminationProtection  bool
+	// Hidden lists the parameters with NoEcho, whose values are not in Parameters.
+	Hidden []string
 }
 
 // InCluster names something that belongs to a cluster.
@@ -22,6 +24,8 @@ type Cluster struct {
 	Status, VPC              string
 	Subnets                  []string
 	IPv6, DeletionProtection bool
+	// These are what a node needs in order to join.
+	Endpoint, CertificateAuthority, ServiceRange string
 	// OnlyAWSAuth is set for the authentication mode CONFIG_MAP.
 	OnlyAWSAuth bool
 }
@@ -44,6 +48,8 @@ type HealthIssue struct{ Code, Message string }
 type Upgrade struct {
 	Cluster string
 	To      kube.Minor
+	// Back is set for a rollback.
+	Back bool
 }
 
 // Insight is one of EKS's checks before an upgrade. Its Status is PASSING, WARNING, ERROR or UNKNOWN.
@@ -83,10 +89,10 @@ type Zone struct{ Name, ID string }
 
 // Subnet is a subnet of a VPC.
 type Subnet struct {
-	ID, VPC         string
-	Zone            Zone
-	Free            int // IPv4 addresses
-	AssignsPublicIP bool
+	ID, VPC                  string
+	Zone                     Zone
+	Free                     int // IPv4 addresses
+	AssignsPublicIP, HasIPv6 bool
 }
 
 // RouteTable is a route table. Main is set for the one that serves the subnets which no other lists.
@@ -103,6 +109,12 @@ type Endpoint struct {
 	ID, Service string
 	PrivateDNS  bool
 }
+
+// SecurityGroup is a security group.
+type SecurityGroup struct{ ID, Name string }
+
+// TemplateVersion names a version of a launch template.
+type TemplateVersion struct{ ID, Version string }
 
 // Interface is a network interface.
 type Interface struct {

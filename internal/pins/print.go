@@ -33,7 +33,7 @@ func (u *Update) String() string {
 	switch {
 	case len(u.Unused) == 0:
 	case u.Pruned:
-		out.WriteString("Pruned, because this app does not use them:\n")
+		out.WriteString("-prune deletes these, because this app does not use them:\n")
 	default:
 		out.WriteString("Kept, although this app does not use them. If no other app does, -prune deletes them:\n")
 	}

@@ -106,9 +106,9 @@ func UnusedIdentity(l *check.List, needs string) {
 	l.Report(check.Required, needs, "is missing, so the role that Identity describes would allow nothing. Give it, or remove Identity.")
 }
 
-var _ = onFact(check.Addons.Warning("controller-isolated", "The Load Balancer Controller with no route to the internet, without `IsolatedVPC`"), func(r check.Reporter, i *facts.Installation) {
+var _ = onFact(check.Addons.Warning("controller-isolated", "The Load Balancer Controller with no route to the internet, without `IsolatedVpc`"), func(r check.Reporter, i *facts.Installation) {
 	if i.NeedsInternet != "" && cutOffPods(i.ClusterRef, i.Place, i.Pods) != nil {
-		r.Report("IsolatedVPC", "the controller has no route to the internet, so its calls to %s time out and hold up every Ingress. Set this.", i.NeedsInternet)
+		r.Report("IsolatedVpc", "the controller has no route to the internet, so its calls to %s time out and hold up every Ingress. Set this.", i.NeedsInternet)
 	}
 })
 

@@ -122,12 +122,12 @@ var _ = onFact(endpointMissing, func(r check.Reporter, k *facts.Kubectl) {
 	}
 })
 
-var _ = onFact(check.Karpenter.Warning("karpenter-isolated", "Karpenter with no route to the internet, without `IsolatedVPC` or in a release from 1.7.0 to 1.8.2"), func(r check.Reporter, k *facts.Karpenter) {
+var _ = onFact(check.Karpenter.Warning("karpenter-isolated", "Karpenter with no route to the internet, without `IsolatedVpc` or in a release from 1.7.0 to 1.8.2"), func(r check.Reporter, k *facts.Karpenter) {
 	if !k.CallsPricing && k.CallsIAM == "" || cutOffPods(k.ClusterRef, k.Place, facts.PodsOf(catalog.Karpenter, nil)) == nil {
 		return
 	}
 	if k.CallsPricing {
-		r.Report("IsolatedVPC", "the controller has no route to the internet, so its calls to the price list and IAM time out. Set this.")
+		r.Report("IsolatedVpc", "the controller has no route to the internet, so its calls to the price list and IAM time out. Set this.")
 	}
 	if k.CallsIAM != "" {
 		r.Report("Version", "Karpenter %s calls IAM even in an isolated VPC, so deleting a class may hang. Use 1.8.3 or later.", k.CallsIAM)

@@ -57,7 +57,7 @@ func checkSpot(l *check.List, g *spec.SelfManagedGroup) {
 	check.OneOf(in, "Strategy", s.Strategy, "price-capacity-optimized", "capacity-optimized", "capacity-optimized-prioritized", "lowest-price")
 	check.Between(in, "Pools", s.Pools, 1, 20)
 	if s.Pools != 0 && s.Strategy != "lowest-price" && !l.AwaitsLookup(s.Strategy) {
-		in.Report(check.ConflictingProps, "Pools", "applies only to the strategy LowestPrice. Choose that strategy, or remove this.")
+		in.Report(check.ConflictingProps, "Pools", "applies only to the strategy SpotLowestPrice. Choose that strategy, or remove this.")
 	}
 	if price, _ := strconv.ParseFloat(s.MaxPrice, 64); token.Literal(s.MaxPrice) != "" && (!pricePattern.MatchString(s.MaxPrice) || price < 0.001) {
 		in.Report(check.OutOfRange, "MaxPrice", "%q is not a price. Give US dollars an hour from 0.001, such as 0.25.", s.MaxPrice)
@@ -177,7 +177,7 @@ var _ = selfManagedRules.Add(check.SelfManaged.Warning("image-resolved-at-launch
 	case g.plan.Cluster.HasPins: // a missing pin has a warning of its own
 	default:
 		parameter = g.plan.Image.ReleaseParameter(g.plan.Version)
-		r.Report("ReleaseVersion", "is not set, so %s Set it to the value of the SSM parameter %s, or set Refresh.Disabled.", cause, parameter)
+		r.Report("ReleaseVersion", "is not set, so %s Give the cluster Pins, or set this to the value of the SSM parameter %s, or set Refresh.Disabled.", cause, parameter)
 	}
 })
 

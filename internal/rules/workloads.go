@@ -108,7 +108,7 @@ var eksQuota = onFact(check.AnyProps.Warning("eks-quota", "Over 30 nodegroups, 4
 
 // ExternalCompute judges what a user declares about compute that the library does not see.
 func ExternalCompute(l *check.List, c *facts.Compute) {
-	check.Between(l, "Nodes", c.Nodes, 1, facts.Unlimited)
+	check.Between(l, "MinNodes", c.Nodes, 1, facts.Unlimited)
 	for i, namespace := range c.Namespaces {
 		checkNamespace(l, check.Index("Namespaces", i), withoutWildcards(namespace))
 	}

@@ -42,10 +42,10 @@ func (r *reader) limitBoundary() {
 		slices.ContainsFunc(core.VpcCNI.PodIdentities, func(p eks.PodIdentityProps) bool { return p.ExistingRoleArn+p.PermissionsBoundary == "" })
 	switch {
 	case boundary == "":
-	case r.options.Match.Boundary: // an account that demands a boundary demands it of the unused shared role too
+	case r.options.Match.NarrowBoundary: // an account that demands a boundary demands it of the unused shared role too
 		r.extras.boundary, cluster.NodeRole.PermissionsBoundary, cluster.PermissionsBoundary = boundary, boundary, ""
 	case inherits:
-		r.iam.Get("serviceRolePermissionsBoundary").Report(rules.EksctlKept, "also bounds the role of the VPC CNI or of Auto Mode's nodes, and nodes never become ready unless it allows what those need. Check it, or set Options.Match.Boundary.")
+		r.iam.Get("serviceRolePermissionsBoundary").Report(rules.EksctlKept, "also bounds the role of the VPC CNI or of Auto Mode's nodes, and nodes never become ready unless it allows what those need. Check it, or set Options.Match.NarrowBoundary.")
 	}
 }
 

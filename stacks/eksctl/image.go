@@ -33,7 +33,7 @@ func (r *reader) readImage(g *group) {
 	g.OS, g.FIPS = yamlfile.Choice(family, eks.AL2023, amiFamilies), strings.EqualFold(family.Text(), "BottlerocketFips")
 	switch g.ImageID = ami.Text(); g.ImageID {
 	case "", "auto", "auto-ssm": // these mean the family's own image
-		g.ImageID = lookUp(r, "Images", r.options.Images, g.Name)
+		g.ImageID = lookUp(r, "ImageIDs", r.options.ImageIDs, g.Name)
 	default:
 		if family.IsEmpty() {
 			family.Refuse("is missing, and the bootstrap of a custom AMI depends on it. Name the family that the image was built from.")
@@ -65,7 +65,7 @@ func (r *reader) findUbuntuImage(g *group, pro bool, year string) {
 	case year == "20":
 		family.Refuse("Canonical's images of Ubuntu 20.04 end before the Kubernetes versions that EKS supports. Use Ubuntu2404.")
 	case g.managed:
-		family.Fail(rules.EksctlLookup, "EKS has no Ubuntu image of its own, and Canonical's is not looked up. Write its id as ami, or give it as Options.Images[%.80q]. `aws ssm get-parameter --name %s` prints it.", g.Name, parameter)
+		family.Fail(rules.EksctlLookup, "EKS has no Ubuntu image of its own, and Canonical's is not looked up. Write its id as ami, or give it as Options.ImageIDs[%.80q]. `aws ssm get-parameter --name %s` prints it.", g.Name, parameter)
 		g.ImageID = "ami-00000000" // so that nothing else is reported for lack of it
 	}
 }

@@ -37,7 +37,7 @@ func (r *reader) readKarpenter() {
 	case iamdoc.IsName(profile, 128):
 		props.NodeRole.InstanceProfileName = profile
 	}
-	props.Kubectl, props.IRSA, props.IsolatedVPC = r.kubectl, r.usesIRSAForAddons(), r.network.isPrivate
+	props.Kubectl, props.IRSA, props.IsolatedVpc = r.kubectl, r.usesIRSAForAddons(), r.network.isPrivate
 	r.platform.Karpenter, r.compute.hasGroups = &props, true
 	if !r.existing {
 		paths := origins{"Version": "version"}

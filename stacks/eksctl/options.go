@@ -38,9 +38,9 @@ type Options struct {
 	AddonVersions map[string]string
 	// InstanceTypes has the result of each instanceSelector, by group name.
 	InstanceTypes map[string][]string
-	// Images has AMI ids by group name, for groups without one. It pins the image of a self-managed group, and a managed
+	// ImageIDs has AMI ids by group name, for groups without one. It pins the image of a self-managed group, and a managed
 	// Ubuntu group needs it. On a managed group it counts as a custom image.
-	Images map[string]string
+	ImageIDs map[string]string
 	// PublicKeys has the text of SSH public keys by the path that the file gives, such as ~/.ssh/id_rsa.pub. Default: the
 	// keys are read from this machine.
 	PublicKeys map[string]string
@@ -66,8 +66,8 @@ type Match struct {
 	SSH bool
 	// IMDSv1 allows requests without a token on the groups with disableIMDSv1: false. Rolls.
 	IMDSv1 bool
-	// Boundary keeps iam.serviceRolePermissionsBoundary off the roles of the VPC CNI and of Auto Mode's nodes. In place.
-	Boundary bool
+	// NarrowBoundary keeps iam.serviceRolePermissionsBoundary off the roles of the VPC CNI and of Auto Mode's nodes. In place.
+	NarrowBoundary bool
 	// Karpenter provides what an EC2NodeClass that was written for eksctl selects: a security group with the tag
 	// karpenter.sh/discovery of metadata.tags, and eksctl's name for the instance profile. Replaces that profile, which cuts
 	// off the nodes that have it.
@@ -77,7 +77,7 @@ type Match struct {
 // MatchV1 returns a Match with these eight fields set, which suits a new cluster. Its result never changes, so that an
 // upgrade of the library changes no stack: a field that a later release adds will come with a MatchV2.
 func MatchV1() Match {
-	return Match{Subnets: true, ManagedAddons: true, AddonRoles: true, NodePolicies: true, SSH: true, IMDSv1: true, Boundary: true, Karpenter: true}
+	return Match{Subnets: true, ManagedAddons: true, AddonRoles: true, NodePolicies: true, SSH: true, IMDSv1: true, NarrowBoundary: true, Karpenter: true}
 }
 
 // lookUp returns an entry of one of the options' maps, and notes that the file has a use for it.
@@ -96,7 +96,7 @@ func (r *reader) reportUnusedOptions() {
 		keys []string
 	}{
 		{"SubnetIDs", check.SortedKeys(o.SubnetIDs)}, {"RouteTableIDs", check.SortedKeys(o.RouteTableIDs)}, {"AddonVersions", check.SortedKeys(o.AddonVersions)},
-		{"InstanceTypes", check.SortedKeys(o.InstanceTypes)}, {"Images", check.SortedKeys(o.Images)}, {"PublicKeys", check.SortedKeys(o.PublicKeys)},
+		{"InstanceTypes", check.SortedKeys(o.InstanceTypes)}, {"ImageIDs", check.SortedKeys(o.ImageIDs)}, {"PublicKeys", check.SortedKeys(o.PublicKeys)},
 	} {
 		for _, key := range option.keys {
 			if entry := check.Key(option.name, key); !r.lookedUp[entry] {

@@ -53,7 +53,7 @@ func (p places) find(construct, prop string) (place, bool) {
 // waysOut has, by rule, the option that answers a finding whose text speaks of props.
 var waysOut = map[string]string{
 	"device-plugin-missing":    "Options.Kubectl installs the plugin, as eksctl does. ",
-	"image-resolved-at-launch": "Options.Images takes an image's id, and Options.Pins pins EKS's Linux images. ",
+	"image-resolved-at-launch": "Options.ImageIDs takes an image's id, and Options.Pins pins EKS's Linux images. ",
 	"fargate-pod-identity":     "For an add-on, set iam.withOIDC and Options.Match.AddonRoles; for other pods, use iam.serviceAccounts. ",
 	"mixed-sizes":              "In the file, the switch autoScaler or the autoscaler's tags turn that on. ",
 	"no-admin":                 "In the file, that is accessConfig.accessEntries. ",

@@ -73,7 +73,7 @@ func readDistribution(o object, p *eks.SelfManagedGroupProps) {
 	case p.Capacity != "":
 		percent.Refuse("asks for Spot capacity, which cannot be set together with instanceMarketOptions. Keep one.")
 	default:
-		spot.Strategy = cmp.Or(spot.Strategy, eks.LowestPrice)
+		spot.Strategy = cmp.Or(spot.Strategy, eks.SpotLowestPrice)
 		p.Capacity, p.Spot = eks.Spot, spot
 	}
 }

@@ -33,7 +33,7 @@ var fileWords = map[string]string{
 	"ServiceAccountRoleArn": "serviceAccountRoleARN", "PodIdentities": "podIdentityAssociations",
 	"TargetRoleArn": "targetRoleARN", "DisableSessionTags": "disableSessionTags", "SessionPolicy": "policy", "ServiceAccountPattern": "subjectPattern",
 	"EntryStandard": "the type STANDARD", "eks.AutoNodePolicy": "AmazonEKSAutoNodePolicy", "KeyPair": "publicKeyName",
-	"LowestPrice": "lowest-price", "AllMetrics alone": "none for all", "InstanceProfileArn": "instanceProfileARN", "goes in NodeRole": "goes in instanceRoleARN",
+	"SpotLowestPrice": "lowest-price", "AllMetrics alone": "none for all", "InstanceProfileArn": "instanceProfileARN", "goes in NodeRole": "goes in instanceRoleARN",
 	"or set NoAutoscaler": "or turn autoScaler off", "Set ImageID": "Set ami", "SelfManagedGroups": "nodeGroups",
 	"PolicyVersion": "Platform.Karpenter.PolicyVersion in Go",
 }

@@ -122,7 +122,7 @@ type cli struct {
 
 // sharingTheValidator is for a test that synthesizes often, since building CDK's validator is most of a synthesis.
 func (c cli) sharingTheValidator() cli {
-	c.env = []string{"JSII_NODE=" + filepath.Join(root(c.t), "test", "internal", "synthtest", "fastnode.js")}
+	c.env = []string{"JSII_NODE=" + filepath.Join(root(c.t), "test", "synth", "internal", "synthtest", "fastnode.js")}
 	return c
 }
 

@@ -28,6 +28,7 @@ Resources:
   Policy: {Type: "AWS::IAM::ManagedPolicy", Properties: {ManagedPolicyName: taken, PolicyDocument: {Version: "2012-10-17", Statement: [{Effect: Allow, Action: "ec2:Describe*", Resource: "*"}]}}}
   Profile: {Type: "AWS::IAM::InstanceProfile", Properties: {InstanceProfileName: taken, Roles: [{Ref: Admin}]}}
   Issuer: {Type: "AWS::IAM::OIDCProvider", Properties: {Url: "https://issuer.example.com", ClientIdList: [sts.amazonaws.com]}}
+  Template: {Type: "AWS::EC2::LaunchTemplate", Properties: {LaunchTemplateName: own, LaunchTemplateData: {KeyName: ops}}}
   Logs: {Type: "AWS::Logs::LogGroup", Properties: {LogGroupName: /aws/eks/newcomer/cluster}}
 `
 
@@ -37,7 +38,7 @@ func prepareAccount(t *testing.T, aws cloud) []string {
 	_, err := aws.execute(cfntypes.ChangeSetTypeCreate, "existing", existingTemplate)
 	require.NoError(t, err)
 	ids, image := aws.physicalIDs("existing"), aws.parameter("/aws/service/eks/optimized-ami/1.35/amazon-linux-2023/x86_64/standard/recommended/image_id")
-	return []string{"vpc=" + ids["Vpc"], "subnetA=" + ids["A"], "subnetE=" + ids["E"], "image=" + image}
+	return []string{"vpc=" + ids["Vpc"], "subnetA=" + ids["A"], "subnetE=" + ids["E"], "image=" + image, "template=" + ids["Template"]}
 }
 
 func planNewcomer(t *testing.T, plan *planner) {
@@ -65,6 +66,10 @@ Resources:
 		expected{"fails quota-exceeded newcomer", "quota of clusters is 1"},
 		expected{"fails quota-exceeded newcomer", "is 5. This group alone needs 6"},
 		expected{"fails quota-exceeded guest", fmt.Sprintf("the role Ops have %d characters", len(nearlyFull))},
+		expected{"fails resource-missing guest", "no version 7 of the launch template"},
+		expected{"fails resource-missing newcomer", "no key pair gone"},
+		expected{"fails resource-missing newcomer", "no security group sg-0123456789abcdef0"},
+		expected{"warning subnet-refused newcomer", "DNS hostnames off"},
 		expected{"fails image-mismatch newcomer", "is for x86_64, and m7g.large runs arm64"},
 		expected{"fails subnet-refused newcomer", ids["E"] + " is in us-east-1e"},
 		expected{"warning instance-type-not-offered newcomer", "m7g.large in us-east-1e."},

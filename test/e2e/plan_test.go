@@ -61,7 +61,7 @@ func planUpgrade(t *testing.T, plan *planner) {
 		insight{Name: "Removed APIs", Version: "1.36", Status: "ERROR", Reason: "A client still calls one."},
 	)
 	plan.run("upgraded").assertFinds(t, 1,
-		expected{"fails upgrade-insight cluster", `"Removed APIs" has the status ERROR. A client still calls one.`},
+		expected{"outage upgrade-insight cluster", `"Removed APIs" has the status ERROR. A client still calls one.`},
 		expected{"fails addon-unavailable general", "v1.12.0-eksbuild.1 of coredns for Kubernetes 1.36"},
 		expected{"fails addon-settings-refused general", "replicas"},
 		expected{"warning addon-version-jumped general", "coredns"},

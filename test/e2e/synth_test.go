@@ -52,7 +52,7 @@ func TestOneSynthReportsEveryMistake(t *testing.T) {
 func TestReplacementDataIsCurrent(t *testing.T) {
 	t.Parallel()
 	folder := filepath.Join(root(t), "internal", "cfnspec")
-	generated, err := exec.CommandContext(t.Context(), tool(t, ".tools/python/bin/python"), "-B", filepath.Join(folder, "generate.py")).Output()
+	generated, err := exec.CommandContext(t.Context(), tool(t, ".tools/python/bin/python"), "-B", filepath.Join("generators", "generate.py")).Output()
 	require.NoError(t, err)
 	committed, err := os.ReadFile(filepath.Join(folder, "types.tsv"))
 	require.NoError(t, err)

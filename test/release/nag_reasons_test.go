@@ -53,11 +53,11 @@ var acknowledged = map[string]string{
 	karpenter + ownARN + `ssm:<AWS::Region>::parameter/aws/service/\*`:                                                                           "AWS's public parameters, which name the images",
 	`(karpenter|fargate|production) SQS3 KarpenterQueue\w+`:                                                                                      "A warning is of no use after the five minutes for which the queue keeps it",
 
-	balancers + ` Resource::\*`: "Reads of the networks, certificates and web ACLs that it finds at run time, and writes to WAF and Shield, which no tag limits; IsolatedVPC leaves those writes out",
+	balancers + ` Resource::\*`: "Reads of the networks, certificates and web ACLs that it finds at run time, and writes to WAF and Shield, which no tag limits; IsolatedVpc leaves those writes out",
 	balancers + ownARN + `(elasticloadbalancing` + ownAccount + `|ec2` + ownAccount + `security-group(-rule)?/)\*`:                                               "The controller makes these at run time; conditions keep its writes to the cluster's tag, and inbound rules to its VPC. SetRulePriorities checks the tag only where IAM supplies it",
 	balancers + ownARN + `ec2:<AWS::Region>:\*:vpc/ekskit:production:vpc-id`:                                                                                     "The cluster's one VPC, which another account may own and share",
 	balancers + ownARN + `iam::\*:role/aws-service-role/elasticloadbalancing.amazonaws.com/\*`:                                                                   "The service-linked role that an account's first load balancer needs; a condition names the service",
-	balancers + ownARN + `((elasticloadbalancing` + ownAccount + `loadbalancer/app|wafv2` + ownAccount + `regional/webacl)/\*|waf-regional` + ownAccount + `\*)`: "An Ingress names its web ACL at run time. No tag limits this to the cluster's balancers; IsolatedVPC leaves it out",
+	balancers + ownARN + `((elasticloadbalancing` + ownAccount + `loadbalancer/app|wafv2` + ownAccount + `regional/webacl)/\*|waf-regional` + ownAccount + `\*)`: "An Ingress names its web ACL at run time. No tag limits this to the cluster's balancers; IsolatedVpc leaves it out",
 
 	`production IAM5 Controllers(ExternalDNS|CertManager)ControllerPolicy\w+ Resource::\*`:                                            "Listing hosted zones takes no resource",
 	`production IAM5 ControllersCertManagerControllerPolicy\w+` + ownARN + `route53:::change/\*`:                                      "It reads the status of its changes, whose ids Route 53 generates",

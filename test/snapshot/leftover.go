@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 	"testing"
+
+	"github.com/ekskit/ekskit/test/internal/seams"
 )
 
 var (
@@ -98,7 +100,7 @@ func (f folder) sweep(t testing.TB, run settings, owner string) error {
 
 func (f folder) discard(t testing.TB, files []file) error {
 	t.Helper()
-	findings, err := findHazards(stacksOf(files), nil)
+	findings, err := seams.FindHazards(stacksOf(files), nil)
 	if err != nil {
 		return unknownHazards(f, err)
 	}

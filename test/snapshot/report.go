@@ -10,17 +10,12 @@ import (
 
 	"github.com/ekskit/ekskit/internal/assembly"
 	"github.com/ekskit/ekskit/internal/hazards"
+	"github.com/ekskit/ekskit/test/internal/seams"
 )
 
 const hazardsPerFailure = 10
 
 var hazardLog = filepath.Join("testdata", "snapshot-hazards.txt")
-
-// Tests replace these.
-var (
-	findHazards = hazards.Find
-	isVerbose   = testing.Verbose
-)
 
 // explain returns the hazards and then the differences, or nothing when the stacks are the same.
 func explain(saved, current []assembly.Stack) string {
@@ -28,7 +23,7 @@ func explain(saved, current []assembly.Stack) string {
 	if difference == "" {
 		return ""
 	}
-	findings, err := findHazards(saved, current)
+	findings, err := seams.FindHazards(saved, current)
 	if err != nil {
 		return fmt.Sprintf("The hazards are unknown: %v\n\n%s", err, difference)
 	}
@@ -54,7 +49,7 @@ func announce(t testing.TB, what string, findings []hazards.Finding) error {
 	}
 	report := fmt.Sprintf("snapshot: %s accepts these hazards:\n\n%s", what, describe(findings, len(findings)))
 	t.Logf("%s", report)
-	if isVerbose() {
+	if seams.IsVerbose() {
 		return nil
 	}
 	// Without -v Go drops the log of a test that passes, and given a list of packages, its other output too.

@@ -8,12 +8,13 @@ import (
 	"testing"
 
 	"github.com/ekskit/ekskit/internal/assembly"
+	"github.com/ekskit/ekskit/test/internal/seams"
 )
 
 // update makes the test's folder hold current, and tells the hazards of that before anything is lost.
 func (b baseline) update(t testing.TB, current []assembly.Stack) error {
 	t.Helper()
-	findings, unknown := findHazards(b.stacks(current), current)
+	findings, unknown := seams.FindHazards(b.stacks(current), current)
 	if unknown != nil {
 		if len(b.intact) > 0 {
 			return unknownHazards(b.folder(), unknown)

@@ -14,7 +14,7 @@ import (
 	"github.com/ekskit/ekskit/constructs/eks"
 	"github.com/ekskit/ekskit/constructs/karpenter"
 	"github.com/ekskit/ekskit/stacks"
-	st "github.com/ekskit/ekskit/test/internal/synthtest"
+	st "github.com/ekskit/ekskit/test/synth/internal/synthtest"
 )
 
 type (
@@ -27,7 +27,7 @@ func TestCustomPoolsForAutoMode(t *testing.T) {
 	platform := stacks.NewPlatform(app, "prod", &stacks.PlatformProps{
 		Cluster: eks.ClusterProps{Name: "prod", Version: "1.35", Admins: []string{adminArn}, AutoMode: eks.AutoMode{Enabled: true, NoBuiltInPools: true}},
 		Addons:  map[string]eks.AddonProps{"cert-manager": {}},
-		NodegroupStacks: map[string]stacks.NodegroupStackProps{"pools": {AutoModePools: &karpenter.AutoModeProps{
+		NodegroupStacks: map[string]stacks.NodegroupStackProps{"pools": {AutoModePools: &karpenter.AutoModePoolsProps{
 			Kubectl: withKubectl(), NodePools: autoPools{"general": {NodeClass: "own"}},
 			NodeClasses: autoClasses{"own": {DiskGiB: 200, DiskIOPS: 4000, NoSNAT: true, DefaultDeny: true, InstanceTags: map[string]string{"team": "data"}, Spec: "networkPolicyEventLogs: Enabled"}},
 		}}},
@@ -55,7 +55,7 @@ func TestAutoModePoolsForGitOps(t *testing.T) {
 		app := st.App(t)
 		stack := st.Stack(app, "pools")
 		awscdk.NewCfnWaitConditionHandle(stack, new("Other"), nil) // an existing role may leave the stack empty
-		return app, karpenter.NewAutoModePools(stack, "Pools", importAuto(stack), &karpenter.AutoModeProps{
+		return app, karpenter.NewAutoModePools(stack, "Pools", importAuto(stack), &karpenter.AutoModePoolsProps{
 			NodeRole: role, NodeClasses: autoClasses{"own": {}}, NodePools: autoPools{"general": {NodeClass: "own"}},
 		})
 	}
@@ -81,7 +81,7 @@ func TestAutoModePoolsAcrossTheApp(t *testing.T) {
 		app := st.App(t)
 		cluster := prod(st.Stack(app, "cluster"), withAutoMode(auto))
 		for i, name := range names {
-			karpenter.NewAutoModePools(st.Stack(app, fmt.Sprint("pools", i)), "Pools", cluster, &karpenter.AutoModeProps{Kubectl: withKubectl(), NodePools: autoPools{name: {}}})
+			karpenter.NewAutoModePools(st.Stack(app, fmt.Sprint("pools", i)), "Pools", cluster, &karpenter.AutoModePoolsProps{Kubectl: withKubectl(), NodePools: autoPools{name: {}}})
 		}
 		return app
 	}
@@ -92,21 +92,21 @@ func TestAutoModePoolsAcrossTheApp(t *testing.T) {
 }
 
 func TestAutoModePoolChecks(t *testing.T) {
-	pool := func(p karpenter.NodePool) karpenter.AutoModeProps {
-		return karpenter.AutoModeProps{NodePools: autoPools{"a": p}}
+	pool := func(p karpenter.NodePool) karpenter.AutoModePoolsProps {
+		return karpenter.AutoModePoolsProps{NodePools: autoPools{"a": p}}
 	}
-	class := func(c karpenter.AutoModeClass) karpenter.AutoModeProps {
-		return karpenter.AutoModeProps{NodeClasses: autoClasses{"a": c}}
+	class := func(c karpenter.AutoModeClass) karpenter.AutoModePoolsProps {
+		return karpenter.AutoModePoolsProps{NodeClasses: autoClasses{"a": c}}
 	}
-	requiring := func(key, value string) karpenter.AutoModeProps {
+	requiring := func(key, value string) karpenter.AutoModePoolsProps {
 		return pool(karpenter.NodePool{Requirements: []karpenter.Requirement{{Key: key, Values: []string{value}}}})
 	}
 	grace := func(period string) string { return "template: {spec: {terminationGracePeriod: " + period + "}}" }
 	for i, c := range []struct {
 		want  string
-		props karpenter.AutoModeProps
+		props karpenter.AutoModePoolsProps
 	}{
-		{"required", karpenter.AutoModeProps{}},
+		{"required", karpenter.AutoModePoolsProps{}},
 		{"", pool(karpenter.NodePool{ExpireAfter: "480h"})},
 		{"node-lifetime", pool(karpenter.NodePool{ExpireAfter: "481h"})},
 		{"node-lifetime", pool(karpenter.NodePool{ExpireAfter: "Never"})},
@@ -119,10 +119,10 @@ func TestAutoModePoolChecks(t *testing.T) {
 		{"?requirement-ineffective", requiring("kubernetes.io/os", "windows")},
 		{"taint-syntax", pool(karpenter.NodePool{Taints: []eks.Taint{{Key: "a"}}})},
 		{"?node-class-unknown", pool(karpenter.NodePool{NodeClass: "other"})},
-		{"?built-in-name", karpenter.AutoModeProps{NodePools: autoPools{"system": {}}}},
-		{"built-in-name", karpenter.AutoModeProps{NodeClasses: autoClasses{"default": {}}}},
-		{"required", karpenter.AutoModeProps{NodePools: autoPools{"a": {}}, NodeRole: eks.NodeRoleProps{Name: "nodes"}}},
-		{"conflicting-props", karpenter.AutoModeProps{NodeClasses: autoClasses{"a": {}}, NodeRole: eks.NodeRoleProps{SSM: true}}},
+		{"?built-in-name", karpenter.AutoModePoolsProps{NodePools: autoPools{"system": {}}}},
+		{"built-in-name", karpenter.AutoModePoolsProps{NodeClasses: autoClasses{"default": {}}}},
+		{"required", karpenter.AutoModePoolsProps{NodePools: autoPools{"a": {}}, NodeRole: eks.NodeRoleProps{Name: "nodes"}}},
+		{"conflicting-props", karpenter.AutoModePoolsProps{NodeClasses: autoClasses{"a": {}}, NodeRole: eks.NodeRoleProps{SSM: true}}},
 		{"", class(karpenter.AutoModeClass{DiskGiB: 59000, DiskIOPS: 16000, DiskThroughputMiBps: 1000})},
 		{"out-of-range", class(karpenter.AutoModeClass{DiskIOPS: 16001})},
 		{"out-of-range", class(karpenter.AutoModeClass{DiskThroughputMiBps: 751})},
@@ -145,8 +145,8 @@ func TestAPoolMayUseTheClassOfAnotherConstruct(t *testing.T) {
 	for class, want := range map[string][]string{"own": nil, "other": {"node-class-unknown"}} {
 		app := st.App(t)
 		pools, classes := st.Stack(app, "pools"), st.Stack(app, "classes")
-		karpenter.NewAutoModePools(pools, "Pools", importAuto(pools), &karpenter.AutoModeProps{Kubectl: withKubectl(), NodePools: autoPools{"a": {NodeClass: class}}})
-		karpenter.NewAutoModePools(classes, "Classes", importAuto(classes), &karpenter.AutoModeProps{Kubectl: withKubectl(), NodeClasses: autoClasses{"own": {}}})
+		karpenter.NewAutoModePools(pools, "Pools", importAuto(pools), &karpenter.AutoModePoolsProps{Kubectl: withKubectl(), NodePools: autoPools{"a": {NodeClass: class}}})
+		karpenter.NewAutoModePools(classes, "Classes", importAuto(classes), &karpenter.AutoModePoolsProps{Kubectl: withKubectl(), NodeClasses: autoClasses{"own": {}}})
 		st.Warned(t, app, want...)
 	}
 }
@@ -157,7 +157,7 @@ func TestAClassOnAClusterOfCDKMayFindNoSubnets(t *testing.T) {
 		stack, props := st.Stack(app, "cluster"), legacyProps
 		props.AutoMode, props.AuthenticationMode = true, eks.AuthAPI
 		cluster := eks.ClusterFromCDK(stack, "Shared", legacyCluster(stack, awseks.AuthenticationMode_API), &props)
-		karpenter.NewAutoModePools(st.Stack(app, "pools"), "Pools", cluster, &karpenter.AutoModeProps{Kubectl: withKubectl(), NodeClasses: autoClasses{"own": class}})
+		karpenter.NewAutoModePools(st.Stack(app, "pools"), "Pools", cluster, &karpenter.AutoModePoolsProps{Kubectl: withKubectl(), NodeClasses: autoClasses{"own": class}})
 		assert.Equal(t, warns, slices.Contains(st.Synth(t, app).WarningIDs(), "subnets-untagged"))
 	}
 }

@@ -16,7 +16,7 @@ import (
 	"github.com/ekskit/ekskit/constructs/eks"
 	"github.com/ekskit/ekskit/constructs/karpenter"
 	"github.com/ekskit/ekskit/test/changes"
-	st "github.com/ekskit/ekskit/test/internal/synthtest"
+	st "github.com/ekskit/ekskit/test/synth/internal/synthtest"
 )
 
 func withAutoMode(auto eks.AutoMode) func(*eks.ClusterProps) {
@@ -156,7 +156,7 @@ func TestImportsStateAutoMode(t *testing.T) {
 	st.Refused(t, app, "import-mismatch")
 
 	app, stack, cluster := workers(t)
-	karpenter.NewAutoModePools(stack, "Pools", cluster, &karpenter.AutoModeProps{NodePools: map[string]karpenter.NodePool{"a": {}}})
+	karpenter.NewAutoModePools(stack, "Pools", cluster, &karpenter.AutoModePoolsProps{NodePools: map[string]karpenter.NodePool{"a": {}}})
 	assert.Contains(t, st.Refused(t, app, "auto-mode-off"), "where you import it")
 }
 
@@ -185,7 +185,7 @@ func TestAutoModeWithYourOwnRoles(t *testing.T) {
 
 	app = st.App(t)
 	cluster = prod(st.Stack(app, "cluster"), autoModeOn)
-	eks.NewNodegroup(st.Stack(app, "nodes"), "Nodes", cluster, &eks.NodegroupProps{NodeRole: cluster.AutoModeRole()})
+	eks.NewNodegroup(st.Stack(app, "nodes"), "Nodes", cluster, &eks.NodegroupProps{NodeRole: cluster.AutoModeNodeRole()})
 	st.Refused(t, app, "role-for-auto-mode")
 }
 

@@ -13,7 +13,7 @@ import (
 	"github.com/ekskit/ekskit/constructs/eks"
 	"github.com/ekskit/ekskit/constructs/karpenter"
 	"github.com/ekskit/ekskit/test/changes"
-	st "github.com/ekskit/ekskit/test/internal/synthtest"
+	st "github.com/ekskit/ekskit/test/synth/internal/synthtest"
 )
 
 // These are the edits that are not those of one prop, which test/synth/effects covers.

@@ -24,7 +24,7 @@ import (
 	"github.com/ekskit/ekskit/constructs/kubectl"
 	"github.com/ekskit/ekskit/stacks"
 	"github.com/ekskit/ekskit/stacks/eksctl"
-	st "github.com/ekskit/ekskit/test/internal/synthtest"
+	st "github.com/ekskit/ekskit/test/synth/internal/synthtest"
 )
 
 var eksctlRounds = flag.Int("eksctl-rounds", 1, "multiplies the number of random eksctl files")
@@ -33,7 +33,7 @@ func randomOptions(r *rand.Rand, layer string) eksctl.Options {
 	coin := func() bool { return r.IntN(2) == 0 }
 	o := eksctl.Options{FargateProfiles: coin(), PublicKeys: map[string]string{eksctlKeyPath: edKey}}
 	if coin() {
-		o.Match = eksctl.Match{Subnets: coin(), ManagedAddons: coin(), AddonRoles: coin(), NodePolicies: coin(), SSH: coin(), IMDSv1: coin(), Boundary: coin(), Karpenter: coin()}
+		o.Match = eksctl.Match{Subnets: coin(), ManagedAddons: coin(), AddonRoles: coin(), NodePolicies: coin(), SSH: coin(), IMDSv1: coin(), NarrowBoundary: coin(), Karpenter: coin()}
 	}
 	if coin() {
 		o.Kubectl = &kubectl.Props{LayerFile: layer}
@@ -42,7 +42,7 @@ func randomOptions(r *rand.Rand, layer string) eksctl.Options {
 		o.VpcCIDR = mostly(anyOf("10.0.0.0/16", "172.20.0.0/16"), "10.0.0.1/16", "fd00::/56", "all")(r).(string)
 	}
 	if r.IntN(4) > 0 {
-		o.VpcID, o.Images = "vpc-0123456789abcdef0", map[string]string{"c": imageID}
+		o.VpcID, o.ImageIDs = "vpc-0123456789abcdef0", map[string]string{"c": imageID}
 		o.AddonVersions = map[string]string{"vpc-cni": "v1.19.2-eksbuild.1", "coredns": "v1.19.2-eksbuild.1"}
 		o.InstanceTypes = map[string][]string{"a": {"t3.medium", "t3a.medium"}, "b": {"m7g.large"}}
 		o.SubnetIDs, o.RouteTableIDs = map[string]string{"vpc.subnets.private.eu-west-1a": twoSubnets[0].ID}, map[string]string{}

@@ -17,7 +17,7 @@ import (
 	"github.com/ekskit/ekskit/constructs/kubectl"
 	"github.com/ekskit/ekskit/stacks"
 	"github.com/ekskit/ekskit/stacks/eksctl"
-	st "github.com/ekskit/ekskit/test/internal/synthtest"
+	st "github.com/ekskit/ekskit/test/synth/internal/synthtest"
 )
 
 const (
@@ -385,7 +385,7 @@ nodeGroups: [{name: own, disableIMDSv1: false}]`
 		"IMDSv1": {func(s stackTemplates) any {
 			return []any{launchData(s, "web", "MetadataOptions.HttpTokens"), launchData(s, "own", "MetadataOptions.HttpTokens")}
 		}, "[required required]", "[optional optional]"},
-		"Boundary": {func(s stackTemplates) any {
+		"NarrowBoundary": {func(s stackTemplates) any {
 			return s["cluster"].One(t, "IAM::Role", "VpcCni").Text("PermissionsBoundary")
 		}, fileBoundary, ""},
 		"Karpenter": {func(s stackTemplates) any {
@@ -413,14 +413,14 @@ nodeGroups: [{name: own, disableIMDSv1: false}]`
 func TestEksctlBoundaryOfTheControlPlane(t *testing.T) {
 	const file = eksctlHeader + oneGroup + "\nautoModeConfig: {enabled: true}\niam: {withOIDC: true, serviceRolePermissionsBoundary: '" + fileBoundary + "'}"
 	for match, inherited := range map[bool]string{false: fileBoundary, true: ""} {
-		templates, assembly := synthFile(t, eksctl.Options{Match: eksctl.Match{Boundary: match}}, file)
+		templates, assembly := synthFile(t, eksctl.Options{Match: eksctl.Match{NarrowBoundary: match}}, file)
 		home := templates["cluster"]
 		for role, want := range map[string]string{"ClusterRole": fileBoundary, "NodeRole": fileBoundary, "VpcCni": inherited, "AutoModeRole": inherited} {
 			assert.Equal(t, want, home.One(t, "IAM::Role", role).Text("PermissionsBoundary"), "%s, matched: %t", role, match)
 		}
 		assert.Len(t, home.All("IAM::Role"), 4)
 		assert.Empty(t, templates["nodegroup-web"].One(t, "IAM::Role").Text("PermissionsBoundary"))
-		assert.Equal(t, !match, strings.Contains(strings.Join(assembly.Warnings, "\n"), "Options.Match.Boundary"))
+		assert.Equal(t, !match, strings.Contains(strings.Join(assembly.Warnings, "\n"), "Options.Match.NarrowBoundary"))
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/ekskit/ekskit/constructs/eks"
 	"github.com/ekskit/ekskit/stacks/eksctl"
-	st "github.com/ekskit/ekskit/test/internal/synthtest"
+	st "github.com/ekskit/ekskit/test/synth/internal/synthtest"
 )
 
 func fullConfig() string {

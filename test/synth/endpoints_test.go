@@ -20,7 +20,7 @@ import (
 	"github.com/ekskit/ekskit/internal/cdkapp"
 	"github.com/ekskit/ekskit/internal/values"
 	"github.com/ekskit/ekskit/stacks"
-	st "github.com/ekskit/ekskit/test/internal/synthtest"
+	st "github.com/ekskit/ekskit/test/synth/internal/synthtest"
 )
 
 const mirrorHost = "111122223333.dkr.ecr.eu-west-1.amazonaws.com"
@@ -209,7 +209,7 @@ func darkPlatform(t *testing.T, edit func(*stacks.PlatformProps)) awscdk.App {
 		Cluster:         eks.ClusterProps{Name: "prod", Version: "1.35", Admins: []string{adminArn}, NewVpc: eks.VpcProps{NAT: eks.NATNone, Endpoints: true}},
 		NodegroupStacks: map[string]stacks.NodegroupStackProps{"system": {Nodegroups: map[string]eks.NodegroupProps{"system": {}}}},
 		Autoscaler:      &autoscaler.Props{Kubectl: inVpc, Mirror: mirror},
-		Karpenter:       &karpenter.Props{Version: "1.14.1", Kubectl: inVpc, Mirror: mirror, IsolatedVPC: true},
+		Karpenter:       &karpenter.Props{Version: "1.14.1", Kubectl: inVpc, Mirror: mirror, IsolatedVpc: true},
 	}
 	edit(&props)
 	app := st.App(t)
@@ -243,7 +243,7 @@ func TestControllersWarnWhereTheyWouldReachForTheInternet(t *testing.T) {
 		{"endpoint-missing", "global service", func(p *stacks.PlatformProps) {
 			p.Addons = map[string]eks.AddonProps{"external-dns": {PodIdentities: []eks.PodIdentityProps{{ServiceAccount: "external-dns"}}}}
 		}},
-		{"karpenter-isolated", "price list", func(p *stacks.PlatformProps) { p.Karpenter.IsolatedVPC = false }},
+		{"karpenter-isolated", "price list", func(p *stacks.PlatformProps) { p.Karpenter.IsolatedVpc = false }},
 		{"karpenter-isolated", "1.8.3", func(p *stacks.PlatformProps) { p.Karpenter.Version, p.Cluster.Version = "1.8.1", "1.34" }},
 		{"", "", func(p *stacks.PlatformProps) { // the function is outside the VPC, and the values say the rest
 			p.Karpenter = &karpenter.Props{Version: "1.14.1", Kubectl: withKubectl(), ExtraHelmValues: "{settings: {isolatedVPC: true}, controller: {image: {repository: a.example/k}}}"}
@@ -262,7 +262,7 @@ func TestControllersWarnWhereTheyWouldReachForTheInternet(t *testing.T) {
 func TestWhatLacksAnEndpointNamesIt(t *testing.T) {
 	for want, define := range map[string]func(awscdk.Stack, eks.ICluster){
 		"karpenter calls eks, sqs, ssm": func(stack awscdk.Stack, cluster eks.ICluster) {
-			karpenter.New(stack, "Karpenter", cluster, &karpenter.Props{Version: "1.14.1", IsolatedVPC: true, Mirror: eks.Mirror{Images: mirrorHost}})
+			karpenter.New(stack, "Karpenter", cluster, &karpenter.Props{Version: "1.14.1", IsolatedVpc: true, Mirror: eks.Mirror{Images: mirrorHost}})
 		},
 		"kubectl function calls eks": func(stack awscdk.Stack, cluster eks.ICluster) {
 			kubectl.New(stack, "Kubectl", cluster, &kubectl.Props{NewLayer: kubectlLayer, InVpc: true})

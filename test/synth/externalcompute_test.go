@@ -12,7 +12,7 @@ import (
 
 	"github.com/ekskit/ekskit/constructs/eks"
 	"github.com/ekskit/ekskit/stacks"
-	st "github.com/ekskit/ekskit/test/internal/synthtest"
+	st "github.com/ekskit/ekskit/test/synth/internal/synthtest"
 )
 
 func TestDeclaredComputeSilencesTheChecksAndChangesNoTemplate(t *testing.T) {
@@ -32,7 +32,7 @@ func TestDeclaredComputeSilencesTheChecksAndChangesNoTemplate(t *testing.T) {
 	assert.Empty(t, with.Warnings)
 	assert.Equal(t, without.Templates["cluster"].Text, with.Templates["cluster"].Text)
 	st.Warned(t, build(&eks.ExternalComputeProps{Namespaces: []string{"apps"}}), "agent-missing", "may-need-nodes")
-	st.Refused(t, build(&eks.ExternalComputeProps{Nodes: -1, Taints: []eks.Taint{{Key: "a"}}}), "out-of-range", "taint-syntax")
+	st.Refused(t, build(&eks.ExternalComputeProps{MinNodes: -1, Taints: []eks.Taint{{Key: "a"}}}), "out-of-range", "taint-syntax")
 }
 
 func TestWhatNeedsNodesWaitsForTheirCreator(t *testing.T) {

@@ -21,7 +21,7 @@ import (
 	"github.com/ekskit/ekskit/internal/values"
 	"github.com/ekskit/ekskit/internal/yamldoc"
 	"github.com/ekskit/ekskit/stacks"
-	st "github.com/ekskit/ekskit/test/internal/synthtest"
+	st "github.com/ekskit/ekskit/test/synth/internal/synthtest"
 )
 
 const fargateProfile = "EKS::FargateProfile"

@@ -11,7 +11,7 @@ import (
 	"github.com/ekskit/ekskit/constructs/eks"
 	"github.com/ekskit/ekskit/constructs/karpenter"
 	"github.com/ekskit/ekskit/stacks"
-	st "github.com/ekskit/ekskit/test/internal/synthtest"
+	st "github.com/ekskit/ekskit/test/synth/internal/synthtest"
 )
 
 // Two different things never share a memo key, a stack name or an IAM name.

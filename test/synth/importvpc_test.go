@@ -24,7 +24,7 @@ import (
 	"github.com/ekskit/ekskit/internal/text"
 	"github.com/ekskit/ekskit/stacks"
 	"github.com/ekskit/ekskit/test/changes"
-	st "github.com/ekskit/ekskit/test/internal/synthtest"
+	st "github.com/ekskit/ekskit/test/synth/internal/synthtest"
 )
 
 func addAurora(stack awscdk.Stack, vpc awsec2.IVpc) awsrds.DatabaseCluster {

@@ -12,7 +12,7 @@ import (
 	"github.com/ekskit/ekskit/constructs/eks"
 	"github.com/ekskit/ekskit/constructs/karpenter"
 	"github.com/ekskit/ekskit/constructs/kubectl"
-	st "github.com/ekskit/ekskit/test/internal/synthtest"
+	st "github.com/ekskit/ekskit/test/synth/internal/synthtest"
 )
 
 var costTags = map[string]string{"cost-center": "42", "owner": "platform"}
@@ -27,7 +27,7 @@ func everyKindOfCompute(stack awscdk.Stack) {
 		Version: "1.14.1", Kubectl: &kubectl.Props{Layer: kubectlLayer(stack)},
 		NodeClasses: map[string]karpenter.NodeClass{"default": {ImageAlias: "al2023@v20260714", Spec: "tags: {owner: shop}", UserData: "#!/bin/sh\necho '<&>'"}},
 	})
-	karpenter.NewAutoModePools(stack, "Auto", cluster, &karpenter.AutoModeProps{
+	karpenter.NewAutoModePools(stack, "Auto", cluster, &karpenter.AutoModePoolsProps{
 		Kubectl: &kubectl.Props{Layer: kubectlLayer(constructs.NewConstruct(stack, jsii.String("Second")))}, NodeClasses: map[string]karpenter.AutoModeClass{"auto": {InstanceTags: own}},
 	})
 }

@@ -15,7 +15,7 @@ import (
 	"github.com/ekskit/ekskit/constructs/awsauth"
 	"github.com/ekskit/ekskit/constructs/eks"
 	"github.com/ekskit/ekskit/constructs/karpenter"
-	st "github.com/ekskit/ekskit/test/internal/synthtest"
+	st "github.com/ekskit/ekskit/test/synth/internal/synthtest"
 )
 
 // The invariants of invariants_test.go, for each kind of compute but the plain nodegroup.
@@ -29,8 +29,8 @@ func profileFor(namespace string) eks.FargateProfileProps {
 }
 
 // poolsNamed returns a pool, its class and their role, all of one name.
-func poolsNamed(name string) karpenter.AutoModeProps {
-	return karpenter.AutoModeProps{
+func poolsNamed(name string) karpenter.AutoModePoolsProps {
+	return karpenter.AutoModePoolsProps{
 		NodeRole:    eks.NodeRoleProps{Name: name},
 		NodeClasses: map[string]karpenter.AutoModeClass{name: {}},
 		NodePools:   map[string]karpenter.NodePool{name: {NodeClass: name}},

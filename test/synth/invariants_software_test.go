@@ -13,7 +13,7 @@ import (
 	"github.com/ekskit/ekskit/constructs/eks"
 	"github.com/ekskit/ekskit/constructs/kubectl"
 	"github.com/ekskit/ekskit/stacks"
-	st "github.com/ekskit/ekskit/test/internal/synthtest"
+	st "github.com/ekskit/ekskit/test/synth/internal/synthtest"
 )
 
 // The invariants of invariants_test.go, for controllers, charts and manifests.

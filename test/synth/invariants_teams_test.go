@@ -14,7 +14,7 @@ import (
 
 	"github.com/ekskit/ekskit/constructs/eks"
 	"github.com/ekskit/ekskit/constructs/karpenter"
-	st "github.com/ekskit/ekskit/test/internal/synthtest"
+	st "github.com/ekskit/ekskit/test/synth/internal/synthtest"
 )
 
 // The invariants of invariants_test.go, for what a team adds to a private or a published cluster.
@@ -103,7 +103,7 @@ func addTeam(stack awscdk.Stack, cluster eks.ICluster, n int) {
 	})
 	if n == 0 {
 		karpenter.New(stack, "Karpenter", cluster, &karpenter.Props{
-			Version: "1.14.1", IsolatedVPC: true, RolePath: "/shop/", Mirror: eks.Mirror{Images: "registry.example.com/public"},
+			Version: "1.14.1", IsolatedVpc: true, RolePath: "/shop/", Mirror: eks.Mirror{Images: "registry.example.com/public"},
 		})
 	}
 	eks.TagInstances(stack, map[string]string{"team": "shop"})

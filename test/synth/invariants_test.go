@@ -22,7 +22,7 @@ import (
 	"github.com/ekskit/ekskit/constructs/awsauth"
 	"github.com/ekskit/ekskit/constructs/eks"
 	"github.com/ekskit/ekskit/constructs/karpenter"
-	st "github.com/ekskit/ekskit/test/internal/synthtest"
+	st "github.com/ekskit/ekskit/test/synth/internal/synthtest"
 )
 
 func underEachReferenceStrength(t *testing.T, test func(t *testing.T, context st.Context)) {

@@ -11,7 +11,7 @@ import (
 	"github.com/ekskit/ekskit/constructs/addons"
 	"github.com/ekskit/ekskit/constructs/eks"
 	"github.com/ekskit/ekskit/stacks"
-	st "github.com/ekskit/ekskit/test/internal/synthtest"
+	st "github.com/ekskit/ekskit/test/synth/internal/synthtest"
 )
 
 var someZones = []string{"Z0123456789ABCDEFGHIJ", "Z9876543210ABCDEFGHIJ"}

@@ -11,7 +11,7 @@ import (
 	"github.com/ekskit/ekskit/constructs/eks"
 	"github.com/ekskit/ekskit/constructs/kubectl"
 	"github.com/ekskit/ekskit/stacks"
-	st "github.com/ekskit/ekskit/test/internal/synthtest"
+	st "github.com/ekskit/ekskit/test/synth/internal/synthtest"
 )
 
 func TestVersionPicksChartAndPolicy(t *testing.T) {
@@ -67,7 +67,7 @@ func TestControllerWithoutInternet(t *testing.T) {
 	}
 	st.Warned(t, platform(addons.LoadBalancerControllerProps{}), "controller-isolated", "public-registry")
 
-	assembly := st.Synth(t, platform(addons.LoadBalancerControllerProps{IsolatedVPC: true, Mirror: eks.Mirror{Charts: "oci://" + registry + "/charts", Images: registry}}))
+	assembly := st.Synth(t, platform(addons.LoadBalancerControllerProps{IsolatedVpc: true, Mirror: eks.Mirror{Charts: "oci://" + registry + "/charts", Images: registry}}))
 	assert.Empty(t, assembly.Warnings)
 	assert.Contains(t, assembly.Templates["p/cluster"].Text, ".elasticloadbalancing")
 	chart := assembly.Templates["p/addons"].One(t, helmChart)

@@ -14,7 +14,7 @@ import (
 
 	"github.com/ekskit/ekskit/constructs/addons"
 	"github.com/ekskit/ekskit/constructs/kubectl"
-	st "github.com/ekskit/ekskit/test/internal/synthtest"
+	st "github.com/ekskit/ekskit/test/synth/internal/synthtest"
 )
 
 func TestNamesAndARNsOfCDKObjectsBecomeARNs(t *testing.T) {

@@ -22,7 +22,7 @@ import (
 	"github.com/ekskit/ekskit/constructs/karpenter"
 	"github.com/ekskit/ekskit/constructs/kubectl"
 	"github.com/ekskit/ekskit/stacks"
-	st "github.com/ekskit/ekskit/test/internal/synthtest"
+	st "github.com/ekskit/ekskit/test/synth/internal/synthtest"
 )
 
 // A user's own types around CDK's interfaces, of which a pointer can be nil.
@@ -192,11 +192,11 @@ func TestGettersOfRefusedComputeDoNotPanic(t *testing.T) {
 			eks.NewSelfManagedGroup(scope, "Bootstrapped", cluster, &eks.SelfManagedGroupProps{OS: eks.AL2, ImageID: imageID, Bootstrap: ownBootstrap, SSH: everySSHProp()}),
 			eks.NewPodIdentity(scope, "Identity", cluster, &eks.PodIdentityProps{TargetRoleArn: targetArn}),
 			karpenter.NewAutoModePools(scope, "Pools", cluster, nil),
-			karpenter.NewAutoModePools(scope, "Applied", cluster, &karpenter.AutoModeProps{Kubectl: &kubectl.Props{}}),
+			karpenter.NewAutoModePools(scope, "Applied", cluster, &karpenter.AutoModePoolsProps{Kubectl: &kubectl.Props{}}),
 			eks.NewCluster(scope, "Auto", &eks.ClusterProps{AutoMode: eks.AutoMode{Enabled: true}}),
 			stacks.NewNodegroupStack(app, name, cluster, &stacks.NodegroupStackProps{
 				SelfManagedGroups: map[string]eks.SelfManagedGroupProps{"a": {}}, FargateProfiles: map[string]eks.FargateProfileProps{"a": {}},
-				AutoModePools: &karpenter.AutoModeProps{},
+				AutoModePools: &karpenter.AutoModePoolsProps{},
 			}),
 		} {
 			assert.GreaterOrEqual(t, callEachGetter(t, made), 3, *made.ToString())

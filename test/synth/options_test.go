@@ -15,7 +15,7 @@ import (
 	"github.com/ekskit/ekskit/constructs/eks"
 	"github.com/ekskit/ekskit/internal/iamdoc"
 	"github.com/ekskit/ekskit/test/changes"
-	st "github.com/ekskit/ekskit/test/internal/synthtest"
+	st "github.com/ekskit/ekskit/test/synth/internal/synthtest"
 )
 
 func withNewVpc(v eks.VpcProps) func(*eks.ClusterProps) {
@@ -190,7 +190,7 @@ func TestNodesOfAClusterWithNoUnmanagedAddons(t *testing.T) {
 func TestAutoScalingOptions(t *testing.T) {
 	const pools = "MixedInstancesPolicy.InstancesDistribution.SpotInstancePools"
 	group, launch, _ := synthSelfManaged(t, eks.SelfManagedGroupProps{
-		InstanceTypes: []string{"t3.large", "t3a.large"}, CPUCredits: eks.CreditsUnlimited, Capacity: eks.Spot, Spot: eks.SpotOptions{Strategy: eks.LowestPrice, Pools: 4},
+		InstanceTypes: []string{"t3.large", "t3a.large"}, CPUCredits: eks.CreditsUnlimited, Capacity: eks.Spot, Spot: eks.SpotOptions{Strategy: eks.SpotLowestPrice, Pools: 4},
 		LoadBalancerNames: []string{"web", *awscdk.Fn_ImportValue(new("api"))}, Metrics: []string{"GroupMinSize", "WarmPoolTotalCapacity"},
 	})
 	assert.Equal(t, []string{"web", "${import:api}"}, group.List("LoadBalancerNames"))
@@ -224,7 +224,7 @@ func TestAutoScalingOptionChecks(t *testing.T) {
 		}
 	}
 	lowest := func(pools int) group {
-		return group{Capacity: eks.Spot, InstanceTypes: list{"m7i.large", "m6i.large"}, Spot: eks.SpotOptions{Strategy: eks.LowestPrice, Pools: pools}}
+		return group{Capacity: eks.Spot, InstanceTypes: list{"m7i.large", "m6i.large"}, Spot: eks.SpotOptions{Strategy: eks.SpotLowestPrice, Pools: pools}}
 	}
 	for name, c := range map[string]struct {
 		props group
@@ -255,7 +255,7 @@ func TestRemovingAutoScalingOptions(t *testing.T) {
 		return func(stack awscdk.Stack) { eks.NewSelfManagedGroup(stack, "Nodes", importProd(stack), &p) }
 	}
 	pools := func(count int) version {
-		return of(group{Spot: eks.SpotOptions{Strategy: eks.LowestPrice, Pools: count}})
+		return of(group{Spot: eks.SpotOptions{Strategy: eks.SpotLowestPrice, Pools: count}})
 	}
 	deployInSteps(t, map[string]version{
 		"default": of(group{}), "balanced": of(group{LoadBalancerNames: []string{"web"}}), "measured": of(group{Metrics: []string{eks.AllMetrics}}),

@@ -20,7 +20,7 @@ import (
 	"github.com/ekskit/ekskit/constructs/karpenter"
 	"github.com/ekskit/ekskit/constructs/kubectl"
 	"github.com/ekskit/ekskit/stacks"
-	st "github.com/ekskit/ekskit/test/internal/synthtest"
+	st "github.com/ekskit/ekskit/test/synth/internal/synthtest"
 )
 
 // The CDK CLI does its lookups only after a synthesis that succeeds, in which CDK has made their values up.
@@ -384,7 +384,7 @@ func tryEachOfOtherCompute(test placeholderTest) {
 	for _, valid := range []func() group{
 		func() group {
 			return group{
-				InstanceTypes: list{"m7g.large", "m6g.large"}, Capacity: eks.Spot, Spot: eks.SpotOptions{Strategy: eks.LowestPrice, MaxPrice: "0.25"},
+				InstanceTypes: list{"m7g.large", "m6g.large"}, Capacity: eks.Spot, Spot: eks.SpotOptions{Strategy: eks.SpotLowestPrice, MaxPrice: "0.25"},
 				OS: eks.AL2023, AMIType: "AL2023_ARM_64_STANDARD", Version: "1.35", ReleaseVersion: "1.35.2-20260714", Subnets: inZone("eu-west-1a"),
 				Labels: text{"a": "b"}, Taints: []eks.Taint{{Key: "a", Value: "b", Effect: eks.NoSchedule}}, ResourceHints: text{"cpu": "1"},
 				Tags: text{"a": "b"}, InstanceTags: text{"a": "b"}, Disk: eks.Disk{KeyArn: "alias/a"}, IMDS: eks.IMDSPods, SecurityGroupIDs: list{groupID},
@@ -401,7 +401,7 @@ func tryEachOfOtherCompute(test placeholderTest) {
 		func() group {
 			return group{
 				OS: eks.AL2, ImageID: imageID, Bootstrap: ownBootstrap, SSH: everySSHProp(), InstanceTypes: list{"t3.large"}, CPUCredits: eks.CreditsStandard,
-				LoadBalancerNames: list{"web"}, Metrics: list{"GroupMinSize"}, Capacity: eks.Spot, Spot: eks.SpotOptions{Strategy: eks.LowestPrice, Pools: 3},
+				LoadBalancerNames: list{"web"}, Metrics: list{"GroupMinSize"}, Capacity: eks.Spot, Spot: eks.SpotOptions{Strategy: eks.SpotLowestPrice, Pools: 3},
 			}
 		},
 		func() group { return group{OS: eks.Bottlerocket, ReleaseVersion: "1.50.0"} },
@@ -428,14 +428,14 @@ func tryEachOfOtherCompute(test placeholderTest) {
 		})
 	}
 
-	newPools := func(s awscdk.Stack, p *karpenter.AutoModeProps) {
+	newPools := func(s awscdk.Stack, p *karpenter.AutoModePoolsProps) {
 		karpenter.NewAutoModePools(s, "Pools", importAutoProd(s), p).Manifests() // which refuses what is only known at deploy time
 	}
-	tryEach(test, func() karpenter.AutoModeProps {
-		return karpenter.AutoModeProps{NodeRole: eks.NodeRoleProps{ExistingRoleArn: pathedRole}, NodeClasses: map[string]karpenter.AutoModeClass{"a": {}}}
+	tryEach(test, func() karpenter.AutoModePoolsProps {
+		return karpenter.AutoModePoolsProps{NodeRole: eks.NodeRoleProps{ExistingRoleArn: pathedRole}, NodeClasses: map[string]karpenter.AutoModeClass{"a": {}}}
 	}, newPools)
-	tryEach(test, func() karpenter.AutoModeProps {
-		return karpenter.AutoModeProps{
+	tryEach(test, func() karpenter.AutoModePoolsProps {
+		return karpenter.AutoModePoolsProps{
 			NodeRole: eks.NodeRoleProps{Name: "a"},
 			NodeClasses: map[string]karpenter.AutoModeClass{"a": {
 				SubnetIDs: list{"subnet-0a"}, SecurityGroupIDs: list{groupID}, DiskKeyArn: "alias/a", InstanceTags: text{"a": "b"}, Spec: "snatPolicy: Random",

@@ -16,7 +16,7 @@ import (
 
 	"github.com/ekskit/ekskit/constructs/eks"
 	"github.com/ekskit/ekskit/constructs/karpenter"
-	st "github.com/ekskit/ekskit/test/internal/synthtest"
+	st "github.com/ekskit/ekskit/test/synth/internal/synthtest"
 )
 
 func podNetwork(pods eks.PodNetwork) func(*eks.ClusterProps) {

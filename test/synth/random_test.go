@@ -15,7 +15,7 @@ import (
 	"github.com/ekskit/ekskit/constructs/karpenter"
 	"github.com/ekskit/ekskit/constructs/kubectl"
 	"github.com/ekskit/ekskit/stacks"
-	st "github.com/ekskit/ekskit/test/internal/synthtest"
+	st "github.com/ekskit/ekskit/test/synth/internal/synthtest"
 )
 
 // plausible holds good values by field name, so that random props get past the first check often enough.
@@ -189,7 +189,7 @@ func TestRandomPropsAreRefusedOrSynthesize(t *testing.T) {
 		checkRandom(t, 40, base, newClusterInOwnVpc)
 	})
 	t.Run("Auto Mode pools", func(t *testing.T) {
-		checkRandom(t, 120, poolsNamed("a"), func(s awscdk.Stack, p *karpenter.AutoModeProps) {
+		checkRandom(t, 120, poolsNamed("a"), func(s awscdk.Stack, p *karpenter.AutoModePoolsProps) {
 			karpenter.NewAutoModePools(s, "Pools", importAutoProd(s), p)
 		})
 	})

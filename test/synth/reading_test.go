@@ -19,7 +19,7 @@ import (
 	"github.com/ekskit/ekskit/constructs/kubectl"
 	"github.com/ekskit/ekskit/internal/values"
 	"github.com/ekskit/ekskit/stacks"
-	st "github.com/ekskit/ekskit/test/internal/synthtest"
+	st "github.com/ekskit/ekskit/test/synth/internal/synthtest"
 )
 
 // Reading the user's objects must never change or refuse them.

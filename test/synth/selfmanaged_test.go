@@ -17,7 +17,7 @@ import (
 	"github.com/ekskit/ekskit/constructs/awsauth"
 	"github.com/ekskit/ekskit/constructs/eks"
 	"github.com/ekskit/ekskit/stacks"
-	st "github.com/ekskit/ekskit/test/internal/synthtest"
+	st "github.com/ekskit/ekskit/test/synth/internal/synthtest"
 )
 
 const (

@@ -15,7 +15,7 @@ import (
 	"github.com/ekskit/ekskit/constructs/addons"
 	"github.com/ekskit/ekskit/constructs/eks"
 	"github.com/ekskit/ekskit/constructs/kubectl"
-	st "github.com/ekskit/ekskit/test/internal/synthtest"
+	st "github.com/ekskit/ekskit/test/synth/internal/synthtest"
 )
 
 // The controllers, charts and manifests, as one table for the suites that cover every construct.

@@ -16,7 +16,7 @@ import (
 
 	"github.com/ekskit/ekskit/constructs/awsauth"
 	"github.com/ekskit/ekskit/constructs/eks"
-	st "github.com/ekskit/ekskit/test/internal/synthtest"
+	st "github.com/ekskit/ekskit/test/synth/internal/synthtest"
 )
 
 var _, _ eks.CDKCluster = awseks.ICluster(nil), awseksv2.ICluster(nil)

@@ -12,7 +12,7 @@ import (
 	"github.com/ekskit/ekskit/constructs/addons"
 	"github.com/ekskit/ekskit/constructs/kubectl"
 	"github.com/ekskit/ekskit/stacks"
-	st "github.com/ekskit/ekskit/test/internal/synthtest"
+	st "github.com/ekskit/ekskit/test/synth/internal/synthtest"
 )
 
 // A tokenTest gathers the props that refuse a token, with the id of their error.

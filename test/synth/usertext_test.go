@@ -13,7 +13,7 @@ import (
 	"github.com/ekskit/ekskit/constructs/autoscaler"
 	"github.com/ekskit/ekskit/constructs/eks"
 	"github.com/ekskit/ekskit/constructs/karpenter"
-	st "github.com/ekskit/ekskit/test/internal/synthtest"
+	st "github.com/ekskit/ekskit/test/synth/internal/synthtest"
 )
 
 // autoscalerValues returns the chart resource's Values.

@@ -28,7 +28,7 @@ func autoMode(s settings) {
 func autoModeManifests(s settings) {
 	stack := awscdk.NewStack(s.app, new("automode"), nil)
 	cluster := eks.ImportCluster(stack, "Cluster", &eks.ImportProps{Name: "auto", Version: "1.35", AutoMode: true})
-	karpenter.NewAutoModePools(stack, "Pools", cluster, &karpenter.AutoModeProps{
+	karpenter.NewAutoModePools(stack, "Pools", cluster, &karpenter.AutoModePoolsProps{
 		Kubectl: withCharts, NodeRole: eks.NodeRoleProps{Name: "auto-nodes"},
 		NodeClasses: map[string]karpenter.AutoModeClass{
 			"bare": {},

@@ -25,7 +25,7 @@ func controllerGrants(s settings) {
 	newest := s.text("newest")
 	install("wide", everyGrant("aws", "us-east-1", newest))
 	install("narrow", &addons.Props{
-		LoadBalancerController: &addons.LoadBalancerControllerProps{Version: newest, IsolatedVPC: true},
+		LoadBalancerController: &addons.LoadBalancerControllerProps{Version: newest, IsolatedVpc: true},
 		EBS:                    &addons.EBSProps{NoDefaultClass: true},
 		FSx:                    &addons.FSxProps{},
 		Mountpoint:             &addons.MountpointProps{Buckets: []addons.Bucket{{Name: "read"}}, KeyArns: []string{keyIn("aws", "us-east-1")}},

@@ -82,13 +82,14 @@ func newcomer(s settings) {
 		VpcID: s.text("vpc"), PrivateSubnets: []eks.Subnet{{ID: s.text("subnetA"), Zone: "us-east-1a"}, {ID: s.text("subnetE"), Zone: "us-east-1e"}},
 		NodeRole: eks.NodeRoleProps{Name: "Admin", InstanceProfileName: "taken"},
 	})
-	eks.NewSelfManagedGroup(stack, "Arm", cluster, &eks.SelfManagedGroupProps{InstanceTypes: []string{"m7g.large"}, ImageID: s.text("image"), Scaling: eks.Scaling{Min: 3}})
+	eks.NewSelfManagedGroup(stack, "Arm", cluster, &eks.SelfManagedGroupProps{InstanceTypes: []string{"m7g.large"}, ImageID: s.text("image"), Scaling: eks.Scaling{Min: 3}, KeyPair: "gone", SecurityGroupIDs: []string{"sg-0123456789abcdef0"}})
 	awsiam.NewCfnOIDCProvider(stack, new("Issuer"), &awsiam.CfnOIDCProviderProps{Url: new("https://issuer.example.com")})
 	awsiam.NewManagedPolicy(stack, new("Policy"), &awsiam.ManagedPolicyProps{ManagedPolicyName: new("taken"), Statements: harmless()})
 
 	guest := awscdk.NewStack(s.app, new("guest"), nil)
 	existing := eks.ImportCluster(guest, "Cluster", &eks.ImportProps{Name: "e2e_prod", Version: "1.35"})
 	eks.NewNodegroup(guest, "Public", existing, &eks.NodegroupProps{Subnets: eks.SubnetSelection{Public: true}}) // this one is sound
+	eks.NewNodegroup(guest, "Own", existing, &eks.NodegroupProps{InstanceTypes: []string{"m7i.large"}, LaunchTemplate: eks.LaunchTemplate{ID: s.text("template"), Version: "7"}})
 	eks.NewAddon(guest, "Dns", existing, &eks.AddonProps{Name: "coredns"})
 	awsiam.NewPolicy(guest, new("More"), &awsiam.PolicyProps{
 		Roles: &[]awsiam.IRole{awsiam.Role_FromRoleName(guest, new("Ops"), new("Ops"), nil)}, Statements: harmless(),

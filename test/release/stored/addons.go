@@ -104,7 +104,7 @@ func configuredCharts(app awscdk.App) {
 	kube, mirror := &kubectl.Props{NewLayer: layer}, eks.Mirror{Charts: "oci://" + mirrors + "/charts", Images: mirrors + "/public"}
 	addons.NewLoadBalancerController(stack, "Ingress", cluster, &addons.LoadBalancerControllerProps{
 		Version: "2.11.0", PolicyVersion: "3.5.0", TargetGroupArns: list{"arn:aws:elasticloadbalancing:eu-west-1:111122223333:targetgroup/web/*"},
-		IsolatedVPC: true, Namespace: "ingress", Identity: addons.Identity{IRSA: true}, Kubectl: kube, ExtraHelmValues: "replicaCount: 3", Mirror: mirror,
+		IsolatedVpc: true, Namespace: "ingress", Identity: addons.Identity{IRSA: true}, Kubectl: kube, ExtraHelmValues: "replicaCount: 3", Mirror: mirror,
 	})
 	addons.NewExternalSecrets(stack, "Secrets", cluster, &addons.ExternalSecretsProps{
 		Secrets: list{"prod/*"}, Parameters: list{"/prod/*"}, KeyArns: list{keyArn}, Find: true,

@@ -41,7 +41,7 @@ func otherCompute(app awscdk.App) {
 func computeDefaults(app awscdk.App) {
 	stacks.NewPlatform(app, "auto", &stacks.PlatformProps{
 		Cluster: eks.ClusterProps{Name: "auto", Version: "1.35", AutoMode: eks.AutoMode{Enabled: true}},
-		NodegroupStacks: map[string]stacks.NodegroupStackProps{"pools": {AutoModePools: &karpenter.AutoModeProps{
+		NodegroupStacks: map[string]stacks.NodegroupStackProps{"pools": {AutoModePools: &karpenter.AutoModePoolsProps{
 			Kubectl:     &kubectl.Props{NewLayer: layer},
 			NodeClasses: map[string]karpenter.AutoModeClass{"plain": {}},
 			NodePools:   map[string]karpenter.NodePool{"plain": {NodeClass: "plain"}, "built-in": {}},
@@ -69,7 +69,7 @@ func selfManagedGroups(app awscdk.App, cluster eks.ICluster) {
 	addSelfManagedGroups(stack, cluster, map[string]eks.SelfManagedGroupProps{
 		"Most": {
 			InstanceTypes: list{"m7i.large", "m6i.large"}, Scaling: eks.Scaling{Min: 1, Max: 9, Desired: 3}, Capacity: eks.Spot,
-			Spot:    eks.SpotOptions{OnDemandBase: 1, OnDemandPercent: 20, Strategy: eks.CapacityOptimizedPrioritized, MaxPrice: "0.25", Rebalance: true},
+			Spot:    eks.SpotOptions{OnDemandBase: 1, OnDemandPercent: 20, Strategy: eks.SpotCapacityOptimizedPrioritized, MaxPrice: "0.25", Rebalance: true},
 			Subnets: eks.SubnetSelection{Public: true, Zones: list{"eu-west-1b"}}, Version: "1.34", ReleaseVersion: "1.34.2-20260714",
 			Labels: tags, Taints: taints, ResourceHints: text{"ephemeral-storage": "90Gi"}, Tags: tags, InstanceTags: tags,
 			DiskGiB: 100, Disk: eks.Disk{Type: eks.GP3, IOPS: 4000, Key: key(stack)}, ExtraDisks: []eks.ExtraDisk{{DiskGiB: 500, Disk: eks.Disk{Device: "/dev/xvdf"}}},
@@ -159,7 +159,7 @@ func autoModeClusters(app awscdk.App) {
 func autoModeElsewhere(app awscdk.App) {
 	stack := newStack(app, "auto-imports")
 	imported := eks.ImportCluster(stack, "Imported", &eks.ImportProps{Name: "auto-elsewhere", Version: "1.35", AutoMode: true})
-	pools := karpenter.NewAutoModePools(stack, "Pools", imported, &karpenter.AutoModeProps{
+	pools := karpenter.NewAutoModePools(stack, "Pools", imported, &karpenter.AutoModePoolsProps{
 		NodeRole: eks.NodeRoleProps{Name: "auto-nodes"},
 		NodeClasses: map[string]karpenter.AutoModeClass{"most": {
 			SubnetIDs: list{private[0].ID}, SecurityGroupIDs: list{groupID}, DiskGiB: 200, DiskIOPS: 4000, DiskThroughputMiBps: 250, DiskKeyArn: keyArn,

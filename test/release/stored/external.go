@@ -18,7 +18,7 @@ func externalCompute(app awscdk.App) {
 	})
 	eks.DeclareExternalCompute(stack, "Fargate", cluster, &eks.ExternalComputeProps{Namespaces: list{"kube-*"}, CreatedBy: profile})
 	eks.DeclareExternalCompute(stack, "Batch", cluster, &eks.ExternalComputeProps{
-		Nodes: 3, Labels: tags, Taints: []eks.Taint{{Key: "batch", Effect: eks.NoSchedule}}, HasPodIdentityAgent: true,
+		MinNodes: 3, Labels: tags, Taints: []eks.Taint{{Key: "batch", Effect: eks.NoSchedule}}, HasPodIdentityAgent: true,
 	})
 	eks.NewAddon(stack, "Dns", cluster, &eks.AddonProps{Name: "coredns"})
 }

@@ -42,7 +42,7 @@ func withoutNAT(app awscdk.App) {
 		}},
 		Autoscaler: &autoscaler.Props{Mirror: mirror, RolePath: "/scaling/", Kubectl: &kubectl.Props{NewLayer: layer, RolePath: "/kubectl/"}},
 		Karpenter: &karpenter.Props{
-			Version: "1.14.1", Mirror: mirror, IsolatedVPC: true, RolePath: "/karpenter/", Kubectl: &kubectl.Props{NewLayer: layer, InVpc: true},
+			Version: "1.14.1", Mirror: mirror, IsolatedVpc: true, RolePath: "/karpenter/", Kubectl: &kubectl.Props{NewLayer: layer, InVpc: true},
 			NodeClasses: map[string]karpenter.NodeClass{"default": {ImageAlias: "al2023@v20260714"}},
 			NodePools:   map[string]karpenter.NodePool{"general": {}},
 		},

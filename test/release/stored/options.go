@@ -40,7 +40,7 @@ func nodeOptions(app awscdk.App) {
 	})
 	eks.NewSelfManagedGroup(stack, "Bursting", cluster, &eks.SelfManagedGroupProps{
 		InstanceTypes: list{"t3.large", "t3a.large"}, CPUCredits: eks.CreditsUnlimited, SSH: ssh, LoadBalancerNames: list{"web"}, Metrics: list{"GroupInServiceInstances"},
-		Capacity: eks.Spot, Spot: eks.SpotOptions{Strategy: eks.LowestPrice, Pools: 4},
+		Capacity: eks.Spot, Spot: eks.SpotOptions{Strategy: eks.SpotLowestPrice, Pools: 4},
 	})
 	eks.NewSelfManagedGroup(stack, "Enclaves", cluster, &eks.SelfManagedGroupProps{InstanceTypes: list{"m7i.xlarge"}, Enclaves: true, Metrics: list{eks.AllMetrics}})
 	eks.NewSelfManagedGroup(stack, "OnIpv6", small, &eks.SelfManagedGroupProps{OS: eks.AL2, ImageID: imageID, Bootstrap: bootstrap})

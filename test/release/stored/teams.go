@@ -96,7 +96,7 @@ func teamConventions(app awscdk.App) {
 		Version: "1.14.1", Kubectl: &kubectl.Props{NewLayer: layer},
 		NodeClasses: map[string]karpenter.NodeClass{"default": {ImageAlias: "al2023@v20260714"}},
 	})
-	pools := karpenter.NewAutoModePools(stack, "Pools", cluster, &karpenter.AutoModeProps{
+	pools := karpenter.NewAutoModePools(stack, "Pools", cluster, &karpenter.AutoModePoolsProps{
 		NodeRole: eks.NodeRoleProps{Name: "auto"}, NodeClasses: map[string]karpenter.AutoModeClass{"own": {}},
 	})
 	eks.TagInstances(stack, text{"team": "shop"})

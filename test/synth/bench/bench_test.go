@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ekskit/ekskit/stacks"
-	st "github.com/ekskit/ekskit/test/internal/synthtest"
 	"github.com/ekskit/ekskit/test/snapshot"
+	st "github.com/ekskit/ekskit/test/synth/internal/synthtest"
 )
 
 func TestMain(m *testing.M) { st.Main(m) }

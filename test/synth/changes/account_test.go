@@ -51,6 +51,9 @@ type world struct {
 	quotas     map[string]int
 	tagged     []live.TaggedResource
 
+	securityGroups []live.SecurityGroup
+	noDNS          bool
+
 	// denied is the query that fails, and asked counts the calls of each.
 	denied string
 	lock   sync.Mutex
@@ -230,7 +233,7 @@ func (w *world) account() *live.Account {
 	return &live.Account{
 		ID: accountID, Region: w.region,
 		Stacks: always[live.All](w, "Stacks", slices.Collect(maps.Values(w.stacks))), Stack: lookup(w, "Stack", w.stacks),
-		Template: lookup(w, "Template", w.templates), Resources: lookup(w, "Resources", w.resources),
+		Template: lookup(w, "Template", w.templates), ExpandedTemplate: lookup(w, "Template", w.templates), Resources: lookup(w, "Resources", w.resources),
 		Importers: lookup(w, "Importers", w.importers), Parameter: lookup(w, "Parameter", w.parameters),
 
 		Clusters: always[live.All](w, "Clusters", check.SortedKeys(w.clusters)), Cluster: lookup(w, "Cluster", w.clusters),
@@ -262,6 +265,9 @@ func (w *world) account() *live.Account {
 		VPCs: always[live.All](w, "VPCs", []string{"vpc-1"}), ElasticIPs: always[live.All](w, "ElasticIPs", []string{"192.0.2.1"}),
 
 		Role: lookup(w, "Role", w.roles), RolePolicies: always[string](w, "RolePolicies", w.policies),
+		SecurityGroups: always[string](w, "SecurityGroups", w.securityGroups), HasDNS: always[string](w, "HasDNS", !w.noDNS),
+		HasKeyPair:         query(w, "HasKeyPair", func(name string) bool { return name != "gone" }),
+		HasLaunchTemplate:  query(w, "HasLaunchTemplate", func(t live.TemplateVersion) bool { return t.Version == "1" }),
 		InlinePolicy:       always[live.InlinePolicy](w, "InlinePolicy", "{ "+strings.Repeat("x", 4998)+"\n}"),
 		HasInstanceProfile: exists("instance profiles"), HasManagedPolicy: exists("policies"), HasOIDCProvider: exists("providers"), HasLogGroup: exists("log groups"),
 		Quota: query(w, "Quota", func(q live.Quota) int {

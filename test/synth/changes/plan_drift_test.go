@@ -57,9 +57,10 @@ func TestPlanKnowsLiveVersions(t *testing.T) {
 	runLive(t, []liveCase{
 		{name: "an upgrade", edit: version("1.36"), meanwhile: insight("PASSING")},
 		{name: "an insight without an upgrade", meanwhile: insight("ERROR")},
-		{name: "an insight's error", edit: version("1.36"), meanwhile: insight("ERROR"), want: "FAILS upgrade-insight", says: []string{"Deprecated APIs", "--id i-1"}},
+		{name: "an insight's error", edit: version("1.36"), meanwhile: insight("ERROR"), want: "OUTAGE upgrade-insight", says: []string{"Deprecated APIs", "--id i-1"}},
 		{name: "an insight that is not known", edit: version("1.36"), meanwhile: insight("UNKNOWN"), want: "WARNING upgrade-insight"},
 		{name: "a forced upgrade", edit: append(version("1.36"), `cluster.Cluster.Force = true`), meanwhile: insight("ERROR"), want: "WARNING upgrade-insight, WARNING upgrade-forced"},
+		{name: "a rollback", both: edits(`nodes.Group.Version = "1.34"`), edit: version("1.34"), meanwhile: insight("ERROR"), want: "FAILS upgrade-insight, WARNING version-rolled-back"},
 		{name: "upgraded by EKS", meanwhile: runs(36), want: "WARNING version-drifted", says: []string{"Set Version to 1.36"}},
 		{name: "catching up", edit: version("1.36"), meanwhile: runs(36), want: "WARNING version-drifted"},
 		{name: "one step from the live version", edit: version("1.37"), meanwhile: runs(36), want: "WARNING version-drifted"},

@@ -88,7 +88,19 @@ func TestPlanChecksSubnets(t *testing.T) {
 		{name: "a new cluster", edit: cluster(`"subnet-2", "subnet-3"`)},
 		{name: "in one zone", edit: cluster(`"subnet-2"`), want: "FAILS subnet-refused"},
 		{name: "in the refused zone", edit: cluster(`"subnet-2", "subnet-4"`), meanwhile: func(w *world) { w.addSubnet("subnet-4", "vpc-1", 3) }, want: "FAILS subnet-refused", says: []string{"use1-az3"}},
-		{name: "no room for an upgrade", both: placed, edit: edits(`cluster.Cluster.Version = "1.36"`), meanwhile: free(5), want: "FAILS subnet-full", says: []string{"subnet-3 has 0"}},
+		{name: "no room for an upgrade", both: placed, edit: edits(`cluster.Cluster.Version = "1.36"`), meanwhile: free(4), want: "FAILS subnet-full, WARNING subnet-full", says: []string{"subnet-3 has 0"}},
+		{
+			name: "room in another subnet of the zone", both: edits(controlPlane(`"subnet-2", "subnet-3", "subnet-4"`)), edit: edits(`cluster.Cluster.Version = "1.36"`),
+			meanwhile: func(w *world) { free(5)(w); w.addSubnet("subnet-4", "vpc-1", 2) },
+		},
+		{
+			name: "a minimum below the live size", both: group(), edit: edits(`nodes.New.ScalingConfig.MinSize = 5`),
+			meanwhile: func(w *world) { free(0)(w); w.groups[live.InCluster{Cluster: "prod", Name: "nodes-New"}].Desired = 6 },
+		},
+		{
+			name: "a roll behind a deleted gateway, with a subnet's tag", edit: edits(newKey, `cluster.Subnet.Tags = [{"Key": "a", "Value": "b"}]`),
+			meanwhile: func(w *world) { w.tables[0].Blackhole = true }, want: "FAILS subnet-without-way-out, FAILS subnet-without-way-out, WARNING nodes-rolled",
+		},
 		{name: "other subnets in the same zones", both: placed, edit: edits(controlPlane(`"subnet-2", "subnet-4"`)), meanwhile: func(w *world) { w.addSubnet("subnet-4", "vpc-1", 2) }},
 		{name: "other zones", both: placed, edit: edits(controlPlane(`"subnet-2", "subnet-4"`)), meanwhile: func(w *world) { w.addSubnet("subnet-4", "vpc-1", 0) }, want: "FAILS cluster-network-changed"},
 	})
@@ -123,6 +135,7 @@ func TestPlanChecksInstances(t *testing.T) {
 		{name: "just enough vCPUs", edit: group(), meanwhile: limit("L-1216C47A", 12)},
 		{name: "too few", edit: group(), meanwhile: limit("L-1216C47A", 11), want: "FAILS quota-exceeded", says: []string{"needs 12 for 3 nodes"}},
 		{name: "no room for a roll's extra nodes", edit: edits(newKey), meanwhile: limit("L-1216C47A", 12), want: "FAILS quota-exceeded, WARNING nodes-rolled", says: []string{"needs 16 for 4 nodes"}},
+		{name: "rolling an empty group", edit: edits(newKey), meanwhile: func(w *world) { limit("L-1216C47A", 0)(w); w.groups[workers].Desired = 0 }, want: "WARNING size-reset, WARNING nodes-rolled"},
 		{name: "Spot has its own", edit: group(`nodes.New.CapacityType = "SPOT"`), meanwhile: limit("L-1216C47A", 0)},
 		{name: "GPUs from zero", edit: group(types(`"g6.xlarge"`), `nodes.New.ScalingConfig.MinSize = 0`), meanwhile: limit("L-DB2E81BA", 0), want: "WARNING quota-exceeded"},
 	})
@@ -176,6 +189,11 @@ func TestPlanChecksPrerequisites(t *testing.T) {
 		{
 			name: "an entry with only aws-auth", edit: added("EKS::AccessEntry", `"ClusterName": "prod", "PrincipalArn": "`+existingRole+`"`),
 			meanwhile: func(w *world) { w.clusters["prod"].OnlyAWSAuth = true }, want: "FAILS access-entries-off",
+		},
+		{
+			name: "a node entry with the move to entries", both: edits(`cluster.Entry = null`, `cluster.Admin = null`, `cluster.Cluster.AccessConfig.AuthenticationMode = "CONFIG_MAP"`),
+			edit: append(added("EKS::AccessEntry", `"ClusterName": "prod", "PrincipalArn": {"Fn::ImportValue": "cluster-role"}`), `cluster.Cluster.AccessConfig.AuthenticationMode = "API_AND_CONFIG_MAP"`),
+			want: "FAILS access-entry-exists",
 		},
 		{name: "IRSA", edit: irsa, meanwhile: func(w *world) { w.has("", "providers", provider) }},
 		{name: "IRSA without a provider", edit: irsa, want: "FAILS resource-missing"},

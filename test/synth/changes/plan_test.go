@@ -172,6 +172,10 @@ func TestPlanSeesOtherApps(t *testing.T) {
 			name: "an importer whose template cannot be read", edit: edits(`cluster.Outputs.Role = null`), only: "cluster",
 			meanwhile: func(w *world) { w.templates["nodes"] = "{" }, want: "FAILS export-in-use, NOT CHECKED not-checked", says: []string{"the effect on the stack nodes"},
 		},
+		{
+			name: "an export with a computed name", both: edits(`cluster.Outputs.Unused.Export.Name = {"Fn::Sub": "${Subnet}-x"}`), edit: edits(`cluster.Outputs.Unused.Value = "b"`), want: "FAILS export-in-use",
+			meanwhile: func(w *world) { w.importers["cluster-Subnet-x"] = []string{"other"} },
+		},
 		{name: "subnets that another app reads", edit: edits(otherSubnets), only: "cluster", want: "WARNING nodegroup-replaced", says: []string{"at its own next deploy"}},
 		{name: "a parameter that another app reads", edit: edits(`cluster.Subnets = null`), only: "cluster", want: "FAILS parameter-removed"},
 		{name: "subnets that another app has changed", only: "nodes", meanwhile: republished, want: "WARNING nodegroup-replaced"},
@@ -186,6 +190,9 @@ func TestPlanSeesOtherApps(t *testing.T) {
 		{name: "a cluster that nothing publishes", edit: edits(`nodes.Outputs.Copy = {"Value": {"Fn::ImportValue": "ekskit:dev:vpc-id"}}`), want: "FAILS export-missing", says: []string{"the cluster dev, which no stack"}},
 		{name: "a parameter that nothing publishes", edit: edits(`nodes.Parameters.Absent = {"Type": "AWS::SSM::Parameter::Value<String>", "Default": "/absent"}`), want: "FAILS parameter-missing"},
 		{name: "a new default, where the deployed value stays", both: sized, edit: edits(`nodes.Parameters.Most.Default = "0"`)},
+		{name: "a parameter without a value", edit: edits(`nodes.Parameters.Layer = {"Type": "String"}`), want: "FAILS parameter-not-given", says: []string{"--parameters nodes:Layer=VALUE"}},
+		{name: "one that is given", edit: edits(`nodes.Parameters.Layer = {"Type": "String"}`), given: map[string]string{"Layer": "a"}},
+		{name: "a hidden one", edit: edits(`nodes.Parameters.Layer = {"Type": "String"}`), meanwhile: func(w *world) { w.stacks["nodes"].Hidden = []string{"Layer"} }},
 		{name: "a given parameter", both: sized, given: map[string]string{"nodes:Most": "1"}, meanwhile: func(w *world) { w.groups[workers].Desired = 5 }, want: "FAILS size-refused"},
 	})
 }
@@ -226,4 +233,19 @@ func TestCallsGrowLinearly(t *testing.T) {
 		return total
 	}
 	assert.Equal(t, 3*90, calls(100)-calls(10), "a template, its resources and its nodegroup")
+}
+
+func TestPlanFollowsNestedStacksAndOtherRegions(t *testing.T) {
+	stacks := stacksIn(t, filepath.Join(folder(t, `outer.Nodes = {"Type": "AWS::CloudFormation::Stack"}`), "*.json"))
+	stacks[1], stacks[2] = stacks[2], stacks[1]
+	stacks[2].Path, stacks[2].Parent, stacks[2].Name = "outer/Nodes", "outer", ""
+	w := newWorld("us-east-1")
+	w.deploy(t, stacks)
+	assert.Empty(t, planIn(t, w, deployed.Request{Selected: stacks}))
+	w.parameters["/prod/subnets"] = new("cluster-Subnet")
+	assert.Equal(t, "WARNING nodegroup-replaced", summary(planIn(t, w, deployed.Request{Selected: stacks})))
+
+	stacks = stacksIn(t, filepath.Join(folder(t, noNodes, `cluster.Admin = null`, `global.Role = {"Type": "AWS::IAM::Role", "Properties": {"RoleName": "eks"}}`), "*.json"))
+	assert.Equal(t, "FAILS resource-missing", summary(planIn(t, newWorld("us-east-1"), deployed.Request{Selected: stacks[:1]})))
+	assert.Empty(t, planIn(t, newWorld("us-east-1"), deployed.Request{Selected: stacks[:1], Elsewhere: stacks[1:]}))
 }

@@ -95,7 +95,7 @@ func TestSelfManagedOptions(t *testing.T) {
 		return selfManaged{CapacityReservationID: "cr-0123", Subnets: oneZone, Refresh: refresh}
 	}
 	runChecks(t, []checked[selfManaged]{
-		{"", spot(eks.SpotOptions{OnDemandBase: 2, OnDemandPercent: 100, Strategy: eks.LowestPrice, MaxPrice: "0.001"})},
+		{"", spot(eks.SpotOptions{OnDemandBase: 2, OnDemandPercent: 100, Strategy: eks.SpotLowestPrice, MaxPrice: "0.001"})},
 		{"out-of-range", spot(eks.SpotOptions{OnDemandPercent: 101})},
 		{"out-of-range", spot(eks.SpotOptions{MaxPrice: "$0.25"})},
 		{"unknown-value", spot(eks.SpotOptions{Strategy: "cheapest"})},

@@ -141,7 +141,7 @@ func TestThePolicyOnlyReadsAndHasEveryCall(t *testing.T) {
 	for _, file := range slices.DeleteFunc(files, func(file string) bool { return strings.HasSuffix(file, "_test.go") }) {
 		source, err := os.ReadFile(file)
 		require.NoError(t, err)
-		for _, call := range regexp.MustCompile(`\.New(\w+)Paginator\(|\.([A-Z]\w+)\((?:ctx|first), (?:nil|&\w+\.\w+Input)`).FindAllStringSubmatch(string(source), -1) {
+		for _, call := range regexp.MustCompile(`\.New(\w+)Paginator\(|\.([A-Z]\w+)\(ctx, (?:nil|&\w+\.\w+Input)`).FindAllStringSubmatch(string(source), -1) {
 			called = append(called, call[1]+call[2])
 		}
 	}

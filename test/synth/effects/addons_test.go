@@ -128,7 +128,7 @@ var addonEdits = slices.Concat(
 		inPlace("Version", "3.5.0").from("2.11.0").warning("crds-stale").undoRaising("permissions-removed"),
 		granting("PolicyVersion", "3.5.0").given("Version", "2.11.0"),
 		granting("TargetGroupArns", list{targetGroup}),
-		inPlace("IsolatedVPC", true).warning("permissions-removed"),
+		inPlace("IsolatedVpc", true).warning("permissions-removed"),
 	})...),
 	of("ExternalSecrets", slices.Concat(sharedByCharts("replicaCount: 2"), namespaceEdits(), []edit{
 		inPlace("Mirror/Images", registry+"/public"),

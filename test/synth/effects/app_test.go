@@ -18,7 +18,7 @@ import (
 	"github.com/ekskit/ekskit/constructs/karpenter"
 	"github.com/ekskit/ekskit/constructs/kubectl"
 	"github.com/ekskit/ekskit/stacks"
-	st "github.com/ekskit/ekskit/test/internal/synthtest"
+	st "github.com/ekskit/ekskit/test/synth/internal/synthtest"
 )
 
 // parts describes an app. Each part that is set is built, in this order, and in a stack of its own name.
@@ -46,7 +46,7 @@ type parts struct {
 	Nodes          *eks.NodegroupProps
 	SelfManaged    *eks.SelfManagedGroupProps
 	Fargate        *eks.FargateProfileProps
-	Pools          *karpenter.AutoModeProps
+	Pools          *karpenter.AutoModePoolsProps
 	External       *eks.ExternalComputeProps
 	Policy         *eks.NodePolicyProps
 	Entry          *eks.AccessEntryProps
@@ -138,7 +138,7 @@ func (s *site) build(part reflect.Value) {
 		eks.NewSelfManagedGroup(s.stack(), id, s.cluster, p)
 	case *eks.FargateProfileProps:
 		eks.NewFargateProfile(s.stack(), id, s.cluster, p)
-	case *karpenter.AutoModeProps:
+	case *karpenter.AutoModePoolsProps:
 		if pools := karpenter.NewAutoModePools(s.stack(), id, s.cluster, p); p.Kubectl == nil {
 			pools.Manifests()
 		}

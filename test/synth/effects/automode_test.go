@@ -11,7 +11,7 @@ type autoClasses = map[string]karpenter.AutoModeClass
 
 var (
 	withAutoMode = []setting{{"/Cluster", smallCluster}, {"/Cluster/AutoMode/Enabled", true}}
-	customPools  = karpenter.AutoModeProps{Kubectl: &installs, NodeClasses: autoClasses{"own": {}}, NodePools: pools{"general": {NodeClass: "own"}}}
+	customPools  = karpenter.AutoModePoolsProps{Kubectl: &installs, NodeClasses: autoClasses{"own": {}}, NodePools: pools{"general": {NodeClass: "own"}}}
 	withPools    = plus(importedFor("Pools", customPools), setting{"/Import/AutoMode", true})
 )
 

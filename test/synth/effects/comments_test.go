@@ -14,7 +14,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	st "github.com/ekskit/ekskit/test/internal/synthtest"
+	st "github.com/ekskit/ekskit/test/synth/internal/synthtest"
 )
 
 // A prop is an exported field of an exported struct in constructs or stacks. A group only gathers other props.

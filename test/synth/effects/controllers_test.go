@@ -46,7 +46,7 @@ var controllerEdits = slices.Concat(
 		everyday("Statements", statements),
 		inPlace("ExistingRoleArn", roleArn),
 		createOnly("RolePath", rolePath).raising("name-taken"),
-		inPlace("IsolatedVPC", true),
+		inPlace("IsolatedVpc", true),
 		inPlace("Kubectl", installs).from(nil).undoBlocks("pool-removed", "terminates the pools' nodes"),
 		inPlace("ExtraHelmValues", "logLevel: debug"),
 		everyday("NodePools", pools{"general": pool, "batch": {}}).undoBlocks("pool-removed", "terminates its nodes"),

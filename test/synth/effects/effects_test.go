@@ -14,7 +14,7 @@ import (
 
 	"github.com/ekskit/ekskit/internal/cfnspec"
 	"github.com/ekskit/ekskit/test/changes"
-	st "github.com/ekskit/ekskit/test/internal/synthtest"
+	st "github.com/ekskit/ekskit/test/synth/internal/synthtest"
 )
 
 func TestMain(m *testing.M) {

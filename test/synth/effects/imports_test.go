@@ -86,7 +86,7 @@ var importEdits = slices.Concat(
 		inPlace("Windows", true).given("/Policy/NodeRole", definedRole).given("/Policy/InlinePolicies", inline).validationOnly(),
 	),
 	in(withExternal, "/External",
-		inPlace("Nodes", 3).validationOnly(),
+		inPlace("MinNodes", 3).validationOnly(),
 		inPlace("Labels", tags).validationOnly(),
 		inPlace("Taints", []eks.Taint{{Key: "CriticalAddonsOnly", Effect: eks.NoSchedule}}).validationOnly(),
 		inPlace("Namespaces", list{"kube-*"}).validationOnly(),

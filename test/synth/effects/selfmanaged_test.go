@@ -51,10 +51,10 @@ var selfManagedEdits = slices.Concat(
 	in(plus(withGroup, setting{"/SelfManaged/Capacity", eks.Spot}), "/SelfManaged/Spot",
 		rolls("OnDemandBase", 1),
 		rolls("OnDemandPercent", 25),
-		rolls("Strategy", eks.CapacityOptimized),
+		rolls("Strategy", eks.SpotCapacityOptimized),
 		rolls("MaxPrice", "0.05"),
-		rolls("Pools", 4).given("Strategy", eks.LowestPrice).undoWarns("removal-unconfirmed", "to go back to the default, set 2"),
-		rolls("Pools", 2).from(4).given("Strategy", eks.LowestPrice),
+		rolls("Pools", 4).given("Strategy", eks.SpotLowestPrice).undoWarns("removal-unconfirmed", "to go back to the default, set 2"),
+		rolls("Pools", 2).from(4).given("Strategy", eks.SpotLowestPrice),
 		inPlace("Rebalance", true),
 	),
 )

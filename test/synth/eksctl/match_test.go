@@ -38,7 +38,7 @@ func TestWarningsThatNearlyEveryFileGets(t *testing.T) {
 }
 
 func TestMatchV1NeverChanges(t *testing.T) {
-	assert.Equal(t, eksctl.Match{Subnets: true, ManagedAddons: true, AddonRoles: true, NodePolicies: true, SSH: true, IMDSv1: true, Boundary: true, Karpenter: true}, eksctl.MatchV1())
+	assert.Equal(t, eksctl.Match{Subnets: true, ManagedAddons: true, AddonRoles: true, NodePolicies: true, SSH: true, IMDSv1: true, NarrowBoundary: true, Karpenter: true}, eksctl.MatchV1())
 }
 
 func TestMatchSubnets(t *testing.T) {
@@ -123,7 +123,7 @@ func TestMatchBoundary(t *testing.T) {
 		withSections("autoModeConfig: {enabled: true}", bounded):                                               at,
 		withSections("autoModeConfig: {enabled: true, permissionsBoundaryARN: POLICY}", bounded):               "",
 	} {
-		kept, eksctls := matched(t, "Boundary", eksctl.Match{Boundary: true}, file, warnings)
+		kept, eksctls := matched(t, "NarrowBoundary", eksctl.Match{NarrowBoundary: true}, file, warnings)
 		boundaries := func(config *eksctl.Config) []string {
 			return []string{config.Platform.Cluster.PermissionsBoundary, config.Platform.Cluster.NodeRole.PermissionsBoundary, extra(config, "boundary").String()}
 		}

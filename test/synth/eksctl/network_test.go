@@ -24,7 +24,7 @@ func TestPrivateClusterInANewVpc(t *testing.T) {
 
 	config = parseWith(t, withKubectl(t), withPrivateCluster("additionalEndpointServices: [autoscaling, logs]", "cloudWatch: {clusterLogging: {enableTypes: [api]}}", "karpenter: {version: 1.14.1}"))
 	assert.ElementsMatch(t, []string{"autoscaling", "logs", "eks"}, config.Platform.Cluster.NewVpc.MoreEndpoints)
-	assert.True(t, config.Platform.Karpenter.IsolatedVPC)
+	assert.True(t, config.Platform.Karpenter.IsolatedVpc)
 	assert.True(t, config.Platform.Karpenter.Kubectl.InVpc)
 
 	assert.Equal(t, []string{"logs"}, parse(t, withPrivateCluster("", "cloudWatch: {clusterLogging: {enableTypes: [api]}}")).Platform.Cluster.NewVpc.MoreEndpoints)

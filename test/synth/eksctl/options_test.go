@@ -94,8 +94,8 @@ func TestOptionsInstanceTypes(t *testing.T) {
 }
 
 func TestOptionsImages(t *testing.T) {
-	options := eksctl.Options{Images: map[string]string{"a": imageID}}
-	assert.Equal(t, imageID, managedOf(lookedUp(t, options, finding{withGroup("amiFamily: Ubuntu2404"), "4 group.amiFamily eksctl-lookup", `Options.Images["a"]`})).ImageID)
+	options := eksctl.Options{ImageIDs: map[string]string{"a": imageID}}
+	assert.Equal(t, imageID, managedOf(lookedUp(t, options, finding{withGroup("amiFamily: Ubuntu2404"), "4 group.amiFamily eksctl-lookup", `Options.ImageIDs["a"]`})).ImageID)
 	for _, fields := range []string{"", "ami: auto", "amiFamily: Ubuntu2404"} {
 		assert.Equal(t, imageID, selfManagedOf(parseWith(t, options, withSelfManaged(fields))).ImageID, fields)
 	}
@@ -131,7 +131,7 @@ func TestOptionsKubectl(t *testing.T) {
 func TestOptionsThatTheFileHasNoUseFor(t *testing.T) {
 	entry := map[string]string{"b": "x"}
 	config := parseWith(t, eksctl.Options{
-		VpcID: "vpc-0a", SubnetIDs: entry, RouteTableIDs: entry, AddonVersions: entry, Images: entry, PublicKeys: entry, InstanceTypes: map[string][]string{"b": {"x"}},
+		VpcID: "vpc-0a", SubnetIDs: entry, RouteTableIDs: entry, AddonVersions: entry, ImageIDs: entry, PublicKeys: entry, InstanceTypes: map[string][]string{"b": {"x"}},
 	}, withGroup(""))
 	assert.Equal(t, parse(t, withGroup("")).Platform, config.Platform)
 	var named []string
@@ -141,13 +141,13 @@ func TestOptionsThatTheFileHasNoUseFor(t *testing.T) {
 		option, _, _ := strings.Cut(rest, ". ")
 		named = append(named, option)
 	}
-	assert.ElementsMatch(t, []string{"VpcID", `SubnetIDs["b"]`, `RouteTableIDs["b"]`, `AddonVersions["b"]`, `Images["b"]`, `PublicKeys["b"]`, `InstanceTypes["b"]`}, named)
+	assert.ElementsMatch(t, []string{"VpcID", `SubnetIDs["b"]`, `RouteTableIDs["b"]`, `AddonVersions["b"]`, `ImageIDs["b"]`, `PublicKeys["b"]`, `InstanceTypes["b"]`}, named)
 }
 
 func TestOptionsReadFromDisk(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "c.yaml")
 	require.NoError(t, os.WriteFile(path, []byte(withSelfManaged("")), 0o600))
-	options := eksctl.Options{Images: map[string]string{"a": imageID}}
+	options := eksctl.Options{ImageIDs: map[string]string{"a": imageID}}
 	config, err := options.Read(path)
 	require.NoError(t, err)
 	assert.Equal(t, imageID, selfManagedOf(config).ImageID)

@@ -64,12 +64,12 @@ func TestInstancesDistribution(t *testing.T) {
 	}
 	const spot = "onDemandPercentageAboveBaseCapacity: 0"
 	for fields, want := range map[string]eks.SpotOptions{
-		spot:                               {Strategy: eks.LowestPrice},
-		spot + ", spotInstancePools: 3":    {Strategy: eks.LowestPrice, Pools: 3},
-		spot + ", maxPrice: 1.7e-2":        {Strategy: eks.LowestPrice, MaxPrice: "0.017"},
-		spot + ", capacityRebalance: true": {Strategy: eks.LowestPrice, Rebalance: true},
+		spot:                               {Strategy: eks.SpotLowestPrice},
+		spot + ", spotInstancePools: 3":    {Strategy: eks.SpotLowestPrice, Pools: 3},
+		spot + ", maxPrice: 1.7e-2":        {Strategy: eks.SpotLowestPrice, MaxPrice: "0.017"},
+		spot + ", capacityRebalance: true": {Strategy: eks.SpotLowestPrice, Rebalance: true},
 		spot + ", spotAllocationStrategy: capacity-optimized":              {Strategy: "capacity-optimized"},
-		"onDemandBaseCapacity: 1, onDemandPercentageAboveBaseCapacity: 50": {Strategy: eks.LowestPrice, OnDemandBase: 1, OnDemandPercent: 50},
+		"onDemandBaseCapacity: 1, onDemandPercentageAboveBaseCapacity: 50": {Strategy: eks.SpotLowestPrice, OnDemandBase: 1, OnDemandPercent: 50},
 	} {
 		group := selfManagedOf(parse(t, file(fields)))
 		assert.Equal(t, eks.Spot, group.Capacity, fields)

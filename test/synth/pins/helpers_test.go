@@ -14,7 +14,7 @@ import (
 	"github.com/ekskit/ekskit/internal/kube"
 	"github.com/ekskit/ekskit/internal/live"
 	"github.com/ekskit/ekskit/internal/pins"
-	st "github.com/ekskit/ekskit/test/internal/synthtest"
+	st "github.com/ekskit/ekskit/test/synth/internal/synthtest"
 )
 
 func TestMain(m *testing.M) { st.Main(m) }

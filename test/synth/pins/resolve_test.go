@@ -223,5 +223,5 @@ Kept, although this app does not use them. If no other app does, -prune deletes 
 	update = resolve(t, old, pins.Options{Prune: true}, use(addon(35, "coredns"), in), unselected)
 	delete(want, addon(34, "coredns"))
 	assert.Equal(t, want, update.Pins)
-	assert.Contains(t, update.String(), "Pruned, because this app does not use them:\n  prod, Kubernetes 1.34, coredns")
+	assert.Contains(t, update.String(), "-prune deletes these, because this app does not use them:\n  prod, Kubernetes 1.34, coredns")
 }

@@ -23,7 +23,7 @@ import (
 	"github.com/ekskit/ekskit/internal/pins"
 	"github.com/ekskit/ekskit/stacks/eksctl"
 	"github.com/ekskit/ekskit/test/changes"
-	st "github.com/ekskit/ekskit/test/internal/synthtest"
+	st "github.com/ekskit/ekskit/test/synth/internal/synthtest"
 )
 
 func TestGroupsTakeThePinOfTheirImageAndVersion(t *testing.T) {

@@ -64,7 +64,7 @@ func offersFor(minor string, versions []types.AddonVersionInfo) (offers []live.A
 
 // validator compiles an add-on's schema. An add-on without one takes no settings.
 func validator(source string) (func([]byte) []live.SettingProblem, error) {
-	if strings.TrimSpace(source) == "" {
+	if strings.TrimSpace(source) == "" || strings.HasPrefix(source, "No configuration support") {
 		source = `{"additionalProperties": false}`
 	}
 	document, err := jsonschema.UnmarshalJSON(strings.NewReader(source))

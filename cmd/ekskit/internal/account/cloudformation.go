@@ -34,10 +34,13 @@ func addCloudFormation(ctx context.Context, config aws.Config, a *live.Account) 
 		found, err := stacks(&name)
 		return orZero(first(found)), unless(err, noSuchStack)
 	})
-	a.Template = live.Remember(func(id string) (string, error) {
-		out, err := client.GetTemplate(ctx, &cloudformation.GetTemplateInput{StackName: &id, TemplateStage: types.TemplateStageOriginal})
-		return orZero(orZero(out).TemplateBody), err
-	})
+	template := func(stage types.TemplateStage) live.Query[string, string] {
+		return live.Remember(func(id string) (string, error) {
+			out, err := client.GetTemplate(ctx, &cloudformation.GetTemplateInput{StackName: &id, TemplateStage: stage})
+			return orZero(orZero(out).TemplateBody), err
+		})
+	}
+	a.Template, a.ExpandedTemplate = template(types.TemplateStageOriginal), template(types.TemplateStageProcessed)
 	a.Resources = live.Remember(func(id string) (map[string]string, error) {
 		pages := cloudformation.NewListStackResourcesPaginator(client, &cloudformation.ListStackResourcesInput{StackName: &id})
 		resources, err := everyPage(ctx, pages, func(page *cloudformation.ListStackResourcesOutput) []types.StackResourceSummary {
@@ -69,6 +72,8 @@ func stackOf(s types.Stack) *live.Stack {
 	for _, p := range s.Parameters {
 		if orZero(p.ParameterValue) != hiddenValue {
 			stack.Parameters[orZero(p.ParameterKey)] = orZero(p.ParameterValue)
+		} else {
+			stack.Hidden = append(stack.Hidden, orZero(p.ParameterKey))
 		}
 		if resolved := orZero(p.ResolvedValue); resolved != "" && resolved != hiddenValue {
 			stack.Resolved[orZero(p.ParameterKey)] = resolved

@@ -1,6 +1,7 @@
 package account
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -30,11 +31,13 @@ func addClusters(ctx context.Context, client *eks.Client, a *live.Account) {
 			return nil, unless(err, notInEKS)
 		}
 		c := orZero(out.Cluster)
-		network := orZero(c.ResourcesVpcConfig)
+		network, addresses := orZero(c.ResourcesVpcConfig), orZero(c.KubernetesNetworkConfig)
 		return &live.Cluster{
 			Version: kube.ParseMinor(orZero(c.Version)), Status: string(c.Status), VPC: orZero(network.VpcId), Subnets: network.SubnetIds,
-			IPv6: orZero(c.KubernetesNetworkConfig).IpFamily == types.IpFamilyIpv6, DeletionProtection: orZero(c.DeletionProtection),
-			OnlyAWSAuth: orZero(c.AccessConfig).AuthenticationMode == types.AuthenticationModeConfigMap,
+			IPv6: addresses.IpFamily == types.IpFamilyIpv6, DeletionProtection: orZero(c.DeletionProtection),
+			Endpoint: orZero(c.Endpoint), CertificateAuthority: orZero(orZero(c.CertificateAuthority).Data),
+			ServiceRange: cmp.Or(orZero(addresses.ServiceIpv6Cidr), orZero(addresses.ServiceIpv4Cidr)),
+			OnlyAWSAuth:  orZero(c.AccessConfig).AuthenticationMode == types.AuthenticationModeConfigMap,
 		}, nil
 	})
 	a.Nodegroup = live.Remember(func(group live.InCluster) (*live.Nodegroup, error) {
@@ -56,9 +59,11 @@ func addClusters(ctx context.Context, client *eks.Client, a *live.Account) {
 		return orZero(orZero(orZero(out).Addon).AddonVersion), unless(err, notInEKS)
 	})
 	a.Insights = live.Remember(func(upgrade live.Upgrade) ([]live.Insight, error) {
-		pages := eks.NewListInsightsPaginator(client, &eks.ListInsightsInput{ClusterName: &upgrade.Cluster, Filter: &types.InsightsFilter{
-			Categories: []types.Category{types.CategoryUpgradeReadiness}, KubernetesVersions: []string{upgrade.To.String()},
-		}})
+		filter := &types.InsightsFilter{Categories: []types.Category{types.CategoryUpgradeReadiness}, KubernetesVersions: []string{upgrade.To.String()}}
+		if upgrade.Back {
+			filter = &types.InsightsFilter{Categories: []types.Category{types.CategoryRollbackReadiness}}
+		}
+		pages := eks.NewListInsightsPaginator(client, &eks.ListInsightsInput{ClusterName: &upgrade.Cluster, Filter: filter})
 		return everyPage(ctx, pages, func(page *eks.ListInsightsOutput) []live.Insight {
 			return each(page.Insights, func(i types.InsightSummary) live.Insight {
 				return live.Insight{ID: orZero(i.Id), Name: orZero(i.Name), Status: string(orZero(i.InsightStatus).Status), Reason: orZero(orZero(i.InsightStatus).Reason)}

@@ -3,7 +3,6 @@
 package account
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -42,24 +41,29 @@ type Session struct {
 
 // Connect finds credentials, and asks AWS whose they are. Its errors name the cause and the fix.
 func Connect(ctx context.Context, o Options) (*Session, error) {
-	first, cancel := context.WithTimeout(ctx, o.Timeout)
-	defer cancel()
-	loaded, err := config.LoadDefaultConfig(first,
-		config.WithSharedConfigProfile(o.Profile), config.WithRegion(o.Region), config.WithDefaultRegion(""),
-		config.WithHTTPClient(awshttp.NewBuildableClient().WithTimeout(o.Timeout)), config.WithLogger(logging.Nop{}), config.WithAppID("ekskit"))
-	if err != nil {
-		return nil, fmt.Errorf("the AWS configuration cannot be used: %w", err)
+	load := func(region string) (aws.Config, error) {
+		return config.LoadDefaultConfig(ctx, config.WithSharedConfigProfile(o.Profile), config.WithRegion(region),
+			config.WithHTTPClient(awshttp.NewBuildableClient().WithTimeout(o.Timeout)), config.WithLogger(logging.Nop{}), config.WithAppID("ekskit"))
 	}
-	loaded.Retryer = newRetryer
-	s := &Session{Region: loaded.Region, config: loaded}
-	region := cmp.Or(s.Region, o.FallbackRegion)
-	if region == "" {
+	loaded, err := load(o.Region)
+	s := &Session{Region: loaded.Region}
+	if err == nil && s.Region == "" { // assuming a role takes a region too
+		loaded, err = load(o.FallbackRegion)
+	}
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("the AWS configuration cannot be used: %w", err)
+	case loaded.Region == "":
 		return nil, errors.New("no AWS region is configured; set AWS_REGION, or pass -region")
 	}
-	if _, err := loaded.Credentials.Retrieve(first); err != nil {
+	loaded.Retryer = newRetryer
+	s.config = loaded
+	signingIn, cancel := context.WithTimeout(ctx, o.Timeout)
+	defer cancel()
+	if _, err := loaded.Credentials.Retrieve(signingIn); err != nil {
 		return nil, fmt.Errorf("no AWS credentials were found; sign in, and set AWS_PROFILE or pass -profile. The SDK says: %w", err)
 	}
-	identity, err := sts.NewFromConfig(s.guarded(region, "sts")).GetCallerIdentity(first, &sts.GetCallerIdentityInput{})
+	identity, err := sts.NewFromConfig(s.guarded(loaded.Region, "sts")).GetCallerIdentity(ctx, &sts.GetCallerIdentityInput{})
 	switch failure, _ := errors.AsType[*live.Failure](err); {
 	case failure != nil && failure.Reason == live.NoAnswer:
 		return nil, fmt.Errorf("AWS gave no answer; check the network, the region and AWS_ENDPOINT_URL, or raise -timeout. The SDK says: %s", failure.Detail)
