@@ -3,6 +3,7 @@ package synth_test
 import (
 	"cmp"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -57,9 +58,10 @@ var plausibleAs = map[string]string{
 func fill(t *rapid.T, value reflect.Value, field string) {
 	switch value.Kind() {
 	case reflect.Struct:
-		oneIn := max(8, value.NumField()/4)
+		settable := len(slices.DeleteFunc(slices.Collect(value.Type().Fields()), func(f reflect.StructField) bool { return !f.IsExported() }))
+		oneIn := max(8, settable/4)
 		for member := range value.Type().Fields() {
-			if rapid.IntRange(0, 999).Draw(t, "use "+member.Name)%oneIn == oneIn-1 || value.NumField() <= 3 {
+			if member.IsExported() && (rapid.IntRange(0, 999).Draw(t, "use "+member.Name)%oneIn == oneIn-1 || settable <= 3) {
 				name := cmp.Or(plausibleAs[value.Type().String()+"."+member.Name], member.Name)
 				if field == "PodNetwork" && name == "CIDR" {
 					name = "PodCIDR" // a VPC has a CIDR too

@@ -64,7 +64,8 @@ func trustOf(services ...string) string {
 	return `{"Statement": [{"Effect": "Allow", "Action": ["sts:AssumeRole", "sts:TagSession"], "Principal": {"Service": ["` + strings.Join(services, `.amazonaws.com", "`) + `.amazonaws.com"]}}]}`
 }
 
-func newWorld(region string) *world {
+func newWorld() *world {
+	const region = "us-east-1"
 	w := &world{
 		region: region, stacks: map[string]*live.Stack{}, templates: map[string]string{}, resources: map[string]map[string]string{}, importers: map[string][]string{},
 		parameters: map[string]*string{}, clusters: map[string]*live.Cluster{}, groups: map[live.InCluster]*live.Nodegroup{}, addons: map[live.InCluster]string{},

@@ -56,7 +56,7 @@ func planIn(t testing.TB, w *world, request deployed.Request) []hazards.Finding 
 
 func (c liveCase) plan(t *testing.T, denied string) (*world, []hazards.Finding) {
 	t.Helper()
-	w := newWorld("us-east-1")
+	w := newWorld()
 	w.addSubnet("subnet-2", "vpc-1", 1)
 	w.addSubnet("subnet-3", "vpc-1", 2)
 	w.addRole("arn:aws:iam::" + accountID + ":role/eks")
@@ -114,7 +114,7 @@ func TestAnUnchangedAppIsSilent(t *testing.T) {
 			byPlace[stack.Account+stack.Region] = append(byPlace[stack.Account+stack.Region], stack)
 		}
 		for _, stacks := range byPlace {
-			w := newWorld("us-east-1")
+			w := newWorld()
 			w.deploy(t, stacks)
 			for _, key := range slices.Concat(keysOf(w.groups), keysOf(w.addons)) { // the cluster may be of another tool
 				if w.clusters[key.Cluster] == nil {
@@ -150,7 +150,7 @@ func TestAFirstDeployOfAnExample(t *testing.T) {
 		"quota of Elastic IP addresses is 1":                     func(w *world) { w.quotas["L-0263D0A3"] = 1 },
 		"quota of clusters is 0":                                 func(w *world) { w.quotas["L-1194D53C"] = 0 },
 	} {
-		w := newWorld("us-east-1")
+		w := newWorld()
 		change(w)
 		findings := planIn(t, w, deployed.Request{Selected: stacks, App: stacks})
 		assert.Contains(t, fmt.Sprint(findings), want)
@@ -239,13 +239,13 @@ func TestPlanFollowsNestedStacksAndOtherRegions(t *testing.T) {
 	stacks := stacksIn(t, filepath.Join(folder(t, `outer.Nodes = {"Type": "AWS::CloudFormation::Stack"}`), "*.json"))
 	stacks[1], stacks[2] = stacks[2], stacks[1]
 	stacks[2].Path, stacks[2].Parent, stacks[2].Name = "outer/Nodes", "outer", ""
-	w := newWorld("us-east-1")
+	w := newWorld()
 	w.deploy(t, stacks)
 	assert.Empty(t, planIn(t, w, deployed.Request{Selected: stacks}))
 	w.parameters["/prod/subnets"] = new("cluster-Subnet")
 	assert.Equal(t, "WARNING nodegroup-replaced", summary(planIn(t, w, deployed.Request{Selected: stacks})))
 
 	stacks = stacksIn(t, filepath.Join(folder(t, noNodes, `cluster.Admin = null`, `global.Role = {"Type": "AWS::IAM::Role", "Properties": {"RoleName": "eks"}}`), "*.json"))
-	assert.Equal(t, "FAILS resource-missing", summary(planIn(t, newWorld("us-east-1"), deployed.Request{Selected: stacks[:1]})))
-	assert.Empty(t, planIn(t, newWorld("us-east-1"), deployed.Request{Selected: stacks[:1], Elsewhere: stacks[1:]}))
+	assert.Equal(t, "FAILS resource-missing", summary(planIn(t, newWorld(), deployed.Request{Selected: stacks[:1]})))
+	assert.Empty(t, planIn(t, newWorld(), deployed.Request{Selected: stacks[:1], Elsewhere: stacks[1:]}))
 }

@@ -71,7 +71,7 @@ func TestMistakesNameTheirFix(t *testing.T) {
 	for words, want := range map[string]string{
 		"":                             "usage: ekskit COMMAND",
 		"plna":                         "plan",
-		"plan -destory":                "`ekskit help plan` lists the flags",
+		"plan -teardown":               "`ekskit help plan` lists the flags",
 		"plan cdk.out":                 "cdk.out has no manifest.json; run `cdk synth` first",
 		"plan prd":                     `no stack matches "prd". Did you mean prod`,
 		"plan prod -format xml":        "give text, json or markdown",

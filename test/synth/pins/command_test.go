@@ -130,7 +130,7 @@ func TestCommand(t *testing.T) {
 			"prod": {"1.35": {"addons": {"coredns": "v1.3.0-eksbuild.1"}, "images": {"AL2023_x86_64_STANDARD": "1.35.1-20260601"}}}}}`, contentOf(t, file))
 
 		save(t, project, "pins/all.json", strings.ReplaceAll(strings.ReplaceAll(contentOf(t, file), `"1.35"`, `"1.34"`), `"1.35.`, `"1.34.`))
-		assert.Contains(t, update(t, project, 0, "-prune", out, "dev/**"), "Pruned")
+		assert.Contains(t, update(t, project, 0, "-prune", out, "dev/**"), "-prune deletes these")
 		assert.Equal(t, 1, strings.Count(contentOf(t, file), `"1.34"`), "only prod keeps its old pins")
 	})
 }
