@@ -63,7 +63,7 @@ func (p *plan) launchParts(r *resource, cluster *live.Cluster, subnets []subnet)
 const releaseSteps = "Correct ReleaseVersion or the pin. `ekskit update` writes the newest release."
 
 var (
-	endpointInText = regexp.MustCompile(`(?i)https://[0-9a-f]{32}\.[\w.-]+`)
+	endpointInText = regexp.MustCompile(`(?i)https://[0-9a-f]{32}\.[\w.-]*eks[\w.-]+`)
 	rangeInText    = regexp.MustCompile(`(?m)^ {4,}cidr: "?([0-9a-f.:]+/\d+)`)
 )
 

@@ -37,6 +37,8 @@ func prepareAccount(t *testing.T, aws cloud) []string {
 	t.Helper()
 	_, err := aws.execute(cfntypes.ChangeSetTypeCreate, "existing", existingTemplate)
 	require.NoError(t, err)
+	_, err = aws.ec2.CreateKeyPair(t.Context(), &ec2api.CreateKeyPairInput{KeyName: new("ops")})
+	require.NoError(t, err)
 	ids, image := aws.physicalIDs("existing"), aws.parameter("/aws/service/eks/optimized-ami/1.35/amazon-linux-2023/x86_64/standard/recommended/image_id")
 	return []string{"vpc=" + ids["Vpc"], "subnetA=" + ids["A"], "subnetE=" + ids["E"], "image=" + image, "template=" + ids["Template"]}
 }

@@ -88,8 +88,10 @@ func newcomer(s settings) {
 
 	guest := awscdk.NewStack(s.app, new("guest"), nil)
 	existing := eks.ImportCluster(guest, "Cluster", &eks.ImportProps{Name: "e2e_prod", Version: "1.35"})
-	eks.NewNodegroup(guest, "Public", existing, &eks.NodegroupProps{Subnets: eks.SubnetSelection{Public: true}}) // this one is sound
-	eks.NewNodegroup(guest, "Own", existing, &eks.NodegroupProps{InstanceTypes: []string{"m7i.large"}, LaunchTemplate: eks.LaunchTemplate{ID: s.text("template"), Version: "7"}})
+	eks.NewNodegroup(guest, "Public", existing, &eks.NodegroupProps{Subnets: eks.SubnetSelection{Public: true}, KeyPair: "ops"}) // this one is sound
+	for _, version := range []string{"1", "7"} {
+		eks.NewNodegroup(guest, "Own"+version, existing, &eks.NodegroupProps{InstanceTypes: []string{"m7i.large"}, LaunchTemplate: eks.LaunchTemplate{ID: s.text("template"), Version: version}})
+	}
 	eks.NewAddon(guest, "Dns", existing, &eks.AddonProps{Name: "coredns"})
 	awsiam.NewPolicy(guest, new("More"), &awsiam.PolicyProps{
 		Roles: &[]awsiam.IRole{awsiam.Role_FromRoleName(guest, new("Ops"), new("Ops"), nil)}, Statements: harmless(),

@@ -44,6 +44,7 @@ func TestPlanChecksThatNewNodesCanJoin(t *testing.T) {
 			w.parameters["/aws/service/eks/optimized-ami/1.35/amazon-linux-2023/x86_64/standard/amazon-eks-node-al2023-x86_64-standard-1.35-v20260714/image_id"] = new("ami-1")
 		}},
 		{name: "the cluster's values", edit: bootstrap("a", "live", "172.20.0.0/16"), meanwhile: described, want: rolled},
+		{name: "another service's address", edit: data(`UserData = "curl https://` + strings.Repeat("0", 32) + `.example.com"`), meanwhile: described, want: rolled},
 		{name: "an old endpoint", edit: bootstrap("B", "live", "172.20.0.0/16"), meanwhile: described, want: "FAILS bootstrap-stale, " + rolled},
 		{name: "another range", edit: bootstrap("A", "live", "10.100.0.0/16"), meanwhile: described, want: "FAILS bootstrap-stale, " + rolled},
 		{name: "an old CA", edit: bootstrap("A", "old", "172.20.0.0/16"), meanwhile: described, want: "WARNING bootstrap-stale, " + rolled},
