@@ -80,9 +80,10 @@ func (c *comparison) entryGone(old *resource, reported bool) {
 	twin, role := old.sameAccess(entryKind), old.principalRole()
 	switch old.settled = !old.stack.isUnpaired(); {
 	case twin != nil && twin.text("PrincipalArn") == old.text("PrincipalArn") && (twin == old.counterpart || twin.counterpart == nil):
-		old.settled = true
-		c.report(accessEntryReplacedRule, Fails, twin.place, "The new entry is created before the old one is deleted, and a principal can have only one.",
-			"Keep its logical id and type. For a person, remove it in one deploy and add it in the next; for nodes, move them to a new role.")
+		if old.settled = true; !c.leavesGap(old, twin) {
+			c.report(accessEntryReplacedRule, Fails, twin.place, "The new entry is created before the old one is deleted, and a principal can have only one.",
+				"Keep its logical id and type. For a person, remove it in one deploy and add it in the next; for nodes, move them to a new role.")
+		}
 	case twin != nil && !inDifferentAccounts(old.principalArn(), twin.principalArn()), old.isRetained():
 	case old.computeWithSameAccess() != nil, old.isNodeEntry() && c.after.roleWithArn(old.stack, old.principalArn()) != nil:
 		old.settled = true

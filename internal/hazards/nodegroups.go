@@ -98,6 +98,10 @@ func (r *resource) nodeLikeness() string {
 }
 
 func (c *comparison) nodegroupReplaced(old, updated *resource, cause string) {
+	if c.leavesGap(old, updated) {
+		old.launchTemplate().settleLaunchParts()
+		return
+	}
 	if name := old.UniqueName(); name != "" && name == updated.UniqueName() {
 		c.report(nodegroupNameTakenRule, Fails, updated.place, cause+" needs a new group, which cannot be created while the old one has its fixed name.",
 			"Remove or change the name in the same deploy.")

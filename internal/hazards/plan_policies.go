@@ -2,6 +2,7 @@ package hazards
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/ekskit/ekskit/internal/cfn"
@@ -40,11 +41,14 @@ func (p *plan) inlineTotal(role string, written []*resource) {
 			keys = append(keys, live.InlinePolicy{Role: role, Name: name})
 		}
 		askAll(p, what, p.Account.InlinePolicy, keys, func(documents []string) {
-			// One that the deploy removes still counts, since CloudFormation deletes it last.
 			sizes, present, total := map[string]int{}, 0, 0
 			for i, document := range documents {
 				sizes[keys[i].Name] = leastSize(document)
 				present += sizes[keys[i].Name]
+			}
+			// What a stack removes still counts for its own additions, since CloudFormation deletes last.
+			for _, name := range p.removedEarlier(role, written) {
+				delete(sizes, name)
 			}
 			for _, r := range written {
 				sizes[cfn.Fill(r.text("PolicyName"), p.known).String()] = leastSize(cfn.Fill(r.text("PolicyDocument"), p.known).String())
@@ -58,6 +62,23 @@ func (p *plan) inlineTotal(role string, written []*resource) {
 			}
 		})
 	})
+}
+
+// removedEarlier returns the names of the inline policies that a role has lost by the time that some others are written.
+func (p *plan) removedEarlier(role string, written []*resource) (names []string) {
+	for _, policy := range p.before.policies {
+		old := policy.owner
+		switch {
+		case !slices.ContainsFunc(policy.roles, func(name string) bool { return p.literal(name) == role }):
+		case old.goesBefore(written...):
+			names = append(names, p.literal(old.text("PolicyName")))
+		case old.Type == roleKind && old.stays(): // an earlier stack's update of the role, or the same stack's, which the policy waits for
+			for _, name := range cfn.Lost(old.get("Policies.*.PolicyName"), old.counterpart.get("Policies.*.PolicyName")) {
+				names = append(names, p.literal(name.String()))
+			}
+		}
+	}
+	return names
 }
 
 // leastSize counts as IAM does, without white space. A part that only the deploy knows counts as nothing.

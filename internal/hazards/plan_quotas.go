@@ -92,7 +92,13 @@ func counted[K comparable](p *plan, q quota, created []*resource, list live.Quer
 				mostReplaced = max(mostReplaced, replaced[r.stack.top()])
 			}
 		}
-		p.withinQuota(q, created[0], len(existing)+added+mostReplaced, Fails, fmt.Sprintf("The deploy creates %d beside the present %d.", added+mostReplaced, len(existing)))
+		present := len(existing)
+		for _, old := range p.before.byKind[created[0].Type] {
+			if old.goesBefore(created...) && (old.Type == clusterKind || old.clusterName() == created[0].clusterName()) {
+				present--
+			}
+		}
+		p.withinQuota(q, created[0], present+added+mostReplaced, Fails, fmt.Sprintf("The deploy creates %d beside the present %d.", added+mostReplaced, present))
 	})
 }
 
