@@ -80,7 +80,7 @@ func (c *comparison) entryGone(old *resource, reported bool) {
 	twin, role := old.sameAccess(entryKind), old.principalRole()
 	switch old.settled = !old.stack.isUnpaired(); {
 	case twin != nil && twin.text("PrincipalArn") == old.text("PrincipalArn") && (twin == old.counterpart || twin.counterpart == nil):
-		if old.settled = true; !c.leavesGap(old, twin) {
+		if old.settled = true; !c.leavesGap(accessEntryReplacedRule, old, twin) {
 			c.report(accessEntryReplacedRule, Fails, twin.place, "The new entry is created before the old one is deleted, and a principal can have only one.",
 				"Keep its logical id and type. For a person, remove it in one deploy and add it in the next; for nodes, move them to a new role.")
 		}

@@ -53,7 +53,7 @@ func (c *comparison) isUninstalled(old *resource) bool {
 // reportMove is for a thing that is created before its old resource is deleted. overwrites says that creating it again succeeds.
 func (c *comparison) reportMove(old, twin *resource, what string, overwrites bool) {
 	switch old.settled = true; {
-	case overwrites && old.isRetained(), c.leavesGap(old, twin):
+	case overwrites && old.isRetained(), c.leavesGap(installMovedRule, old, twin):
 	case overwrites:
 		c.report(installMovedRule, Outage, twin.place, fmt.Sprintf("%s moves here from %s. The deletion of the old resource then takes it out of the cluster.", what, old), undoMoveSteps(old, twin))
 	default:

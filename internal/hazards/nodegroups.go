@@ -98,7 +98,7 @@ func (r *resource) nodeLikeness() string {
 }
 
 func (c *comparison) nodegroupReplaced(old, updated *resource, cause string) {
-	if c.leavesGap(old, updated) {
+	if c.leavesGap(nodegroupReplacedRule, old, updated) {
 		old.launchTemplate().settleLaunchParts()
 		return
 	}

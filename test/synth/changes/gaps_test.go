@@ -14,15 +14,15 @@ func moving(kind, properties string) (both, edit []string) {
 }
 
 func TestAMoveToALaterStackLeavesAGap(t *testing.T) {
-	const gap, outage = "WARNING moved-with-gap", "OUTAGE moved-with-gap"
+	const gap, outage = "WARNING install-moved", "OUTAGE install-moved"
 	for _, c := range [][4]string{
 		{"EKS::Addon", `"AddonName": "metrics-server"`, gap, "FAILS install-moved"},
 		{"EKS::Addon", `"AddonName": "vpc-cni"`, outage, "FAILS install-moved"},
 		{"EKS::Addon", `"AddonName": "vpc-cni", "PreserveOnDelete": true`, gap, "FAILS install-moved"},
 		{"EKS::PodIdentityAssociation", `"Namespace": "a", "ServiceAccount": "b"`, gap, "FAILS install-moved"},
-		{"EKS::AccessEntry", `"PrincipalArn": "` + existingRole + `"`, gap, "FAILS access-entry-replaced"},
-		{"EKS::AccessEntry", `"PrincipalArn": "` + existingRole + `", "Type": "EC2_LINUX"`, outage, "FAILS access-entry-replaced"},
-		{"EKS::Nodegroup", `"NodegroupName": "fixed"`, gap, "FAILS nodegroup-name-taken"},
+		{"EKS::AccessEntry", `"PrincipalArn": "` + existingRole + `"`, "WARNING access-entry-replaced", "FAILS access-entry-replaced"},
+		{"EKS::AccessEntry", `"PrincipalArn": "` + existingRole + `", "Type": "EC2_LINUX"`, "OUTAGE access-entry-replaced", "FAILS access-entry-replaced"},
+		{"EKS::Nodegroup", `"NodegroupName": "fixed"`, "WARNING nodegroup-replaced", "FAILS nodegroup-name-taken"},
 	} {
 		both, edit := moving(c[0], `"ClusterName": "prod", `+c[1])
 		run(t, []scenario{{c[1], both, edit, c[2]}, {"in no order", both[1:], edit, c[3]}})
