@@ -162,8 +162,10 @@ func TestChartsAndManifestsAreInstalled(t *testing.T) {
 	output, err := c.cdk.try("deploy", "--app", c.synth("version=1.0.0", "values={image: "+crashingImage+"}", "timeoutSeconds=5"), "--require-approval", "never", "apps")
 	require.Error(t, err, output)
 	assert.Contains(t, output, "deadline exceeded")
-	assert.Empty(t, c.names("/apis/apps/v1/namespaces/shop/deployments"))
-	assert.Empty(t, c.names("/api/v1/namespaces/shop/services"))
+	assert.EventuallyWithT(t, func(t *assert.CollectT) { // Helm's uninstall may return before a finalizer has let go
+		assert.Empty(t, c.names("/apis/apps/v1/namespaces/shop/deployments"))
+		assert.Empty(t, c.names("/api/v1/namespaces/shop/services"))
+	}, time.Minute, 200*time.Millisecond)
 
 	t.Log("create again, beside the CRD that was left")
 	c.cdk.deploy(first)
