@@ -12,7 +12,7 @@ import (
 
 var (
 	accessEntryRemovedRule  = declare("access-entry-removed", "Outage", nodes, "The access entry or `aws-auth` mapping of a node role is deleted, while the role stays")
-	accessEntryReplacedRule = declare("access-entry-replaced", "Fails", theDeploy, "A new type or logical id for an entry")
+	accessEntryReplacedRule = declare("access-entry-replaced", "Fails; outage or a warning if the old stack deploys first", theDeploy, "A new type or logical id for an entry")
 	accessEntryExistsRule   = declare("access-entry-exists", "Fails", theDeploy, "A new entry for a role that has had a nodegroup, a Fargate profile or a built-in pool")
 	accessRemovedRule       = declare("access-removed", "Warning", access, "A principal loses its entry, a policy, a group or its mapping, or the cluster stops reading `aws-auth`")
 	lastAdminRemovedRule    = declare("last-admin-removed", "Outage; a warning if the creator or `aws-auth` may still admit someone", access, "A cluster loses its last admin")

@@ -6,7 +6,7 @@ import (
 )
 
 var (
-	installMovedRule   = declare("install-moved", "Fails; outage for a chart", workloads, "A new logical id for an add-on, pod association, chart or Kubernetes object")
+	installMovedRule   = declare("install-moved", "Fails; outage for a chart; outage or a warning if the old stack deploys first", workloads, "A new logical id for an add-on, pod association, chart or Kubernetes object")
 	installRemovedRule = declare("install-removed", "Outage", varies, "A network add-on or `aws-auth` is deleted from the cluster")
 )
 
