@@ -34,19 +34,24 @@ func connect(ctx context.Context, o account.Options, stacks []assembly.Stack) (*
 	if err != nil {
 		return nil, err
 	}
+	fix := "Use credentials of that account"
+	if slices.ContainsFunc(stacks, func(stack assembly.Stack) bool { return stack.Account != stacks[0].Account }) {
+		fix = "One run reads one account, so name the stacks of one, as in 'stage/**', and pass -exclusively if they depend on the others"
+	}
+	return session, checkReach(session, stacks, " ("+session.Caller+"). "+fix)
+}
+
+// checkReach fails for a stack of another account or of no region. advice ends the message about the former.
+func checkReach(session *account.Session, stacks []assembly.Stack, advice string) error {
 	for _, stack := range stacks {
 		switch {
 		case stack.Account != "" && stack.Account != session.ID:
-			fix := "Use credentials of that account"
-			if slices.ContainsFunc(stacks, func(other assembly.Stack) bool { return other.Account != stack.Account }) {
-				fix = "One run reads one account, so name the stacks of one, as in 'stage/**', and pass -exclusively if they depend on the others"
-			}
-			return nil, fmt.Errorf("the stack %s deploys to the account %s, and the credentials are for %s (%s). %s", stack.Path, stack.Account, session.ID, session.Caller, fix)
+			return fmt.Errorf("the stack %s deploys to the account %s, and the credentials are for %s%s", stack.Path, stack.Account, session.ID, advice)
 		case regionOf(stack, session) == "":
-			return nil, fmt.Errorf("the stack %s states no region, and none is configured; set AWS_REGION, or pass -region", stack.Path)
+			return fmt.Errorf("the stack %s states no region, and none is configured; set AWS_REGION, or pass -region", stack.Path)
 		}
 	}
-	return session, nil
+	return nil
 }
 
 func regionOf(stack assembly.Stack, session *account.Session) string {

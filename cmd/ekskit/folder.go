@@ -2,14 +2,13 @@ package main
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
 	"github.com/ekskit/ekskit/internal/assembly"
-	"github.com/ekskit/ekskit/internal/text"
+	"github.com/ekskit/ekskit/internal/pins"
 )
 
 func isAssembly(dir string) bool {
@@ -32,9 +31,7 @@ func splitFolder(arguments []string) (folder string, patterns []string) {
 // defaultFolder is where `cdk synth` writes.
 func defaultFolder() string {
 	var settings struct{ Output string }
-	if content, err := os.ReadFile("cdk.json"); err == nil {
-		_ = json.Unmarshal([]byte(text.Clean(string(content))), &settings) // the CDK CLI reports a broken one
-	}
+	_ = readOptionalJSON(pins.ProjectFile, &settings) // the CDK CLI reports a broken one
 	return cmp.Or(settings.Output, "cdk.out")
 }
 

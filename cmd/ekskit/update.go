@@ -130,15 +130,7 @@ func (u *updater) signIn(ctx context.Context, stacks []assembly.Stack) (err erro
 			return err
 		}
 	}
-	for _, stack := range stacks {
-		switch {
-		case stack.Account != "" && stack.Account != u.session.ID:
-			return fmt.Errorf("the stack %s deploys to the account %s, and the credentials are for %s. Use credentials of that account, or name the stacks of this one, as in 'dev/**'", stack.Path, stack.Account, u.session.ID)
-		case regionOf(stack, u.session) == "":
-			return fmt.Errorf("the stack %s states no region, and none is configured; set AWS_REGION, or pass -region", stack.Path)
-		}
-	}
-	return nil
+	return checkReach(u.session, stacks, ". Use credentials of that account, or name the stacks of this one, as in 'dev/**'")
 }
 
 func (u *updater) resolve(uses map[string][]pins.Use) (updates []*pins.Update, err error) {

@@ -30,15 +30,15 @@ type reader struct {
 	Request
 	hazards.Deploy
 	// listed is every stack of the region. It is nil when the caller may not list them.
-	listed []*live.Stack
-	byID   map[string]*live.Stack
+	listed       []*live.Stack
+	byID, byName map[string]*live.Stack
 	// paths has the path of each top-level stack that is in sight, by name.
 	paths map[string]string
 }
 
 // Read fails only when CloudFormation gives no answer. What else it cannot read is in the result's Unread.
 func Read(account *live.Account, request Request) (hazards.Deploy, error) {
-	r := &reader{Request: request, paths: map[string]string{}, byID: map[string]*live.Stack{}, Deploy: hazards.Deploy{
+	r := &reader{Request: request, paths: map[string]string{}, byID: map[string]*live.Stack{}, byName: map[string]*live.Stack{}, Deploy: hazards.Deploy{
 		Account: account, Destroys: request.Destroy, Given: request.Parameters, Stacks: map[string]*hazards.Deployed{},
 	}}
 	var err error
@@ -49,7 +49,7 @@ func Read(account *live.Account, request Request) (hazards.Deploy, error) {
 		r.unread("the stacks of other apps", err)
 	}
 	for _, stack := range r.listed {
-		r.byID[stack.ID] = stack
+		r.byID[stack.ID], r.byName[stack.Name] = stack, stack
 	}
 	r.RolesElsewhere = namedRoles(request.Elsewhere)
 	r.readOwn()
@@ -67,16 +67,12 @@ func (r *reader) unread(what string, err error) {
 	r.Unread = append(r.Unread, hazards.Unread{What: what, Err: err})
 }
 
-// find returns a query for a stack by its name.
-func (r *reader) find() live.Query[string, *live.Stack] {
+// find returns a stack by its name, from the list if the caller may read that.
+func (r *reader) find(name string) (*live.Stack, error) {
 	if _, err := r.Account.Stacks(live.All{}); err != nil {
-		return r.Account.Stack
+		return r.Account.Stack(name)
 	}
-	byName := map[string]*live.Stack{}
-	for _, stack := range r.listed {
-		byName[stack.Name] = stack
-	}
-	return func(name string) (*live.Stack, error) { return byName[name], nil }
+	return r.byName[name], nil
 }
 
 // isEmpty holds for a stack that never got its resources. The CDK CLI creates it anew.
@@ -94,9 +90,8 @@ func (r *reader) readOwn() {
 		}
 		templates[topOf[stack.Path]] = append(templates[topOf[stack.Path]], stack)
 	}
-	find := r.find()
 	for i, found := range atOnce(tops, func(top assembly.Stack) tree {
-		stack, err := find(top.Name)
+		stack, err := r.find(top.Name)
 		if r.Destroy && stack != nil { // the list was seen to leave termination protection out
 			stack, err = r.Account.Stack(top.Name)
 		}

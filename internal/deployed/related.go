@@ -14,9 +14,8 @@ import (
 
 // producers returns the stacks whose values the deploy's own stacks read. It also reads their SSM parameters, all at once.
 func (r *reader) producers() (stacks []*live.Stack) {
-	exporters, named := map[string]*live.Stack{}, map[string]*live.Stack{}
+	exporters := map[string]*live.Stack{}
 	for _, stack := range r.listed {
-		named[stack.Name] = stack
 		for name := range stack.Exports {
 			exporters[name] = stack
 		}
@@ -25,7 +24,7 @@ func (r *reader) producers() (stacks []*live.Stack) {
 	for _, read := range slices.Concat(reads(r.Before), reads(r.After)) {
 		switch cluster, _, isContract := contract.Parse(read.Name); {
 		case read.Source == cfn.FromStackOutput:
-			stacks = append(stacks, named[read.Stack])
+			stacks = append(stacks, r.byName[read.Stack])
 		case read.Source == cfn.FromExport:
 			stacks = append(stacks, exporters[read.Name])
 		case cfn.TextOf(read.Name).Kind() == cfn.Text:
@@ -72,15 +71,13 @@ func (r *reader) consumers() (stacks []*live.Stack) {
 		}
 	}
 	r.Account.Importers.Warm(exports...)
-	find := r.find()
 	for _, export := range exports {
 		names, err := r.Account.Importers(export)
 		if err != nil {
 			r.unread("the stacks that import "+export, err)
 		}
 		for _, name := range names {
-			importer, _ := find(name) // there are exports only if the stacks are listed
-			stacks = append(stacks, importer)
+			stacks = append(stacks, r.byName[name])
 		}
 	}
 	return r.roots(stacks)

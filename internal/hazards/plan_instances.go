@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ekskit/ekskit/internal/live"
+	"github.com/ekskit/ekskit/internal/machine"
 	"github.com/ekskit/ekskit/internal/osfamily"
 )
 
@@ -84,7 +85,7 @@ func (p *plan) withArchitecture(r *resource, judge func(image, architecture stri
 			}
 		})
 	}
-	switch parameter, isResolved := strings.CutPrefix(id, "resolve:ssm:"); {
+	switch parameter, isResolved := strings.CutPrefix(id, machine.ResolvedAtLaunch); {
 	case isResolved:
 		ask(p, what, p.Account.Parameter, parameter, func(value *string) {
 			if value == nil {
@@ -96,7 +97,7 @@ func (p *plan) withArchitecture(r *resource, judge func(image, architecture stri
 	case id != "":
 		describe(id)
 	default:
-		if architecture := map[osfamily.Arch]string{osfamily.X86: "x86_64", osfamily.Arm: "arm64"}[osfamily.ParseType(r.text("AmiType")).Arch]; architecture != "" {
+		if architecture := osfamily.ParseType(r.text("AmiType")).LowerArch(); architecture != "" {
 			judge(r.text("AmiType"), architecture)
 		}
 	}

@@ -67,11 +67,7 @@ func (p *plan) retractWhatIsMeant(destroysCluster bool) {
 func (p *plan) survivors(names []string) (left []string) {
 	destroyed := map[string]bool{}
 	for _, deployed := range p.Stacks {
-		destroyed[deployed.Name], destroyed[deployed.ID] = !deployed.Bystander, !deployed.Bystander
-	}
-	listed, _ := p.Account.Stacks(live.All{}) // a failure is reported
-	for _, stack := range listed {
-		destroyed[stack.Name] = destroyed[stack.Name] || destroyed[stack.ID]
+		destroyed[deployed.Name] = !deployed.Bystander
 	}
 	return slices.DeleteFunc(sortedSet(names), func(name string) bool { return destroyed[name] })
 }

@@ -25,7 +25,7 @@ var AL2023 = &Family{
 }
 
 func al2023Parameter(image Image, minor kube.Minor, release string) string {
-	arch, variant := image.lowerArch(), strings.ToLower(string(cmp.Or(image.Accelerator, "standard")))
+	arch, variant := image.LowerArch(), strings.ToLower(string(cmp.Or(image.Accelerator, "standard")))
 	return amazonLinuxParameter("amazon-linux-2023/"+arch+"/"+variant, "amazon-eks-node-al2023-"+arch+"-"+variant, minor, release)
 }
 

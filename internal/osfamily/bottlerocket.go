@@ -43,7 +43,7 @@ func bottlerocketParameter(image Image, minor kube.Minor, release string) string
 		}
 		leaf = match[1]
 	}
-	return "/aws/service/bottlerocket/" + variant + "/" + image.lowerArch() + "/" + leaf + "/image_id"
+	return "/aws/service/bottlerocket/" + variant + "/" + image.LowerArch() + "/" + leaf + "/image_id"
 }
 
 // table is TOML whose shape the user decides.

@@ -100,8 +100,8 @@ func (i Image) Parameter(minor kube.Minor, release string) string {
 	return i.Family().parameter(i, minor, release)
 }
 
-// lowerArch is the architecture as SSM parameters spell it.
-func (i Image) lowerArch() string {
+// LowerArch is the architecture as EC2 and SSM parameters spell it.
+func (i Image) LowerArch() string {
 	return strings.Replace(strings.ToLower(string(i.Arch)), "arm_", "arm", 1)
 }
 
